@@ -1,0 +1,8 @@
+"""How much input sortal takes. Each limit is well above real use, and is checked before the work that it guards."""
+
+TEXT_BYTES = 20_000_000
+CATEGORIES = 5_000
+THESAURUS_CONCEPTS = 5_000_000
+DECOMPRESSED_BYTES = 2_000_000_000  # of a compressed file that is held in memory whole
+REQUEST_BYTES = 32_000_000
+REQUEST_TEXTS = 100_000

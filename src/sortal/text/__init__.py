@@ -1,0 +1,1 @@
+"""The one tokeniser, and what works on its words: function words, stems and tags."""

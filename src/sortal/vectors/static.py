@@ -1,0 +1,68 @@
+"""Static vectors in model2vec's format: a string's vector is the sum of its pieces' vectors."""
+
+import zlib
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import scipy.sparse as sp
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+from tokenizers import Tokenizer
+
+from sortal.errors import InputError
+from sortal.files import DATA, StrPath
+from sortal.text.strings import offsets_of
+from sortal.vectors.hub import required_model_file
+
+
+class StaticVectors:
+    """`weights` is float32 (n_pieces, width). `fingerprint` names the content, for caches."""
+
+    def __init__(self, weights_file: Path, tokenizer_file: Path) -> None:
+        try:
+            tensors = load_file(weights_file)
+            weights = tensors["embeddings" if "embeddings" in tensors else "embedding.weight"]
+        except (SafetensorError, KeyError) as error:
+            raise InputError(f"{weights_file} holds no static vectors. Give a model in model2vec's format.") from error
+        # model2vec can store clustered rows, with each piece's row and scale beside them.
+        weights = weights[tensors["mapping"]] if "mapping" in tensors else weights
+        self.weights = weights.astype(np.float32)
+        if "weights" in tensors:
+            self.weights *= tensors["weights"][:, None]
+        self.fingerprint = f"{zlib.crc32(self.weights[::16].tobytes(), zlib.crc32(tokenizer_file.read_bytes())):08x}"
+        tokenizer = Tokenizer.from_file(str(tokenizer_file))
+        tokenizer.padding = tokenizer.truncation = None
+        self._tokenizer = tokenizer.compile()
+        for unknown in ("[UNK]", "<unk>"):
+            if (piece := self._tokenizer.token_to_id(unknown)) is not None:
+                self.weights[piece] = 0
+
+    @staticmethod
+    def open(source: StrPath | None = None) -> "StaticVectors":
+        """The vectors in a folder or hub repository; by default, the English ones that ship with sortal."""
+        if source is None:
+            return _bundled()
+        return StaticVectors(*(required_model_file(source, name) for name in ("model.safetensors", "tokenizer.json")))
+
+    def pieces(self, strings: Sequence[str]) -> sp.csr_array:
+        """float32 (n_strings, n_pieces): how often each piece occurs in each string."""
+        rows = [encoding.ids for encoding in self._tokenizer.encode_batch(list(strings), add_special_tokens=False)]
+        offsets = offsets_of([len(row) for row in rows]).astype(np.int32)
+        ids = np.fromiter(chain.from_iterable(rows), np.int32, offsets[-1])
+        return sp.csr_array((np.ones(len(ids), np.float32), ids, offsets), shape=(len(rows), len(self.weights)))
+
+    def embed(self, strings: Sequence[str]) -> np.ndarray:
+        """float32 (n_strings, width). A word's vector is longer the more the word says."""
+        return self.pieces(strings) @ self.weights
+
+    def words(self) -> list[str]:
+        """The pieces that can be whole words."""
+        return [word for piece in self._tokenizer.get_vocab() if (word := piece.lstrip("▁Ġ")).isalpha()]
+
+
+@cache
+def _bundled() -> StaticVectors:
+    return StaticVectors(DATA / "vectors/model.safetensors", DATA / "vectors/tokenizer.json")
