@@ -1,0 +1,1 @@
+"""The experiments of the two theses, with their corpora, runner and charts."""
