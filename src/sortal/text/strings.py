@@ -8,6 +8,7 @@ import numpy as np
 
 from sortal import limits
 from sortal.errors import InputError, LimitError
+from sortal.kernels import kernel
 from sortal.storage import Arrays, read_only
 
 
@@ -40,6 +41,14 @@ class Strings:
         offsets = self.offsets.astype(np.int32 if len(self.utf8) < 2**31 else np.int64)
         return {f"{name}.utf8": self.utf8, f"{name}.offsets": offsets}
 
+    def is_sound(self) -> bool:
+        """Whether kernels can trust the offsets. For strings read from a file that anyone may have made."""
+        if self.utf8.ndim != 1 or self.offsets.ndim != 1 or not len(self.offsets):
+            return False
+        return bool(
+            self.offsets.min() >= 0 and self.offsets.max() <= len(self.utf8) and (np.diff(self.offsets) >= 0).all()
+        )
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
@@ -62,15 +71,30 @@ class Strings:
         return Strings(self.utf8, self.offsets[start : stop + 1])
 
     def take(self, indices: Sequence[int] | np.ndarray) -> "Strings":
-        data, chosen = self.utf8.data, np.asarray(indices, np.int64)
-        bounds = zip(self.offsets[chosen].tolist(), self.offsets[chosen + 1].tolist(), strict=True)
-        return Strings.joined([data[a:b].tobytes() for a, b in bounds])
+        chosen = np.asarray(indices, np.int64)
+        starts = self.offsets[:-1][chosen]
+        offsets = offsets_of(self.offsets[1:][chosen] - starts)
+        utf8 = np.empty(offsets[-1], np.uint8)
+        _gather(self.utf8, starts, offsets, utf8)
+        return Strings(utf8, offsets)
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Strings"]) -> "Strings":
+        utf8 = np.concatenate([part.utf8[part.offsets[0] : part.offsets[-1]] for part in parts])
+        return cls(utf8, offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])))
 
     def parts(self, size: int) -> list["Strings"]:
         """Consecutive parts of about `size` bytes, each string counting a little extra; always at least one."""
         load = self.offsets - self.offsets[0] + 32 * np.arange(len(self.offsets))
         cuts = np.unique(np.append(np.searchsorted(load, np.arange(0, load[-1], size)), len(self)))
         return [self.part(start, stop) for start, stop in pairwise(cuts.tolist())] or [self]
+
+
+@kernel(_nrt=False)
+def _gather(source: np.ndarray, starts: np.ndarray, offsets: np.ndarray, target: np.ndarray) -> None:
+    for string in range(len(starts)):
+        for byte in range(offsets[string + 1] - offsets[string]):
+            target[np.uint64(offsets[string] + byte)] = source[np.uint64(starts[string] + byte)]
 
 
 def offsets_of(lengths: np.ndarray | Sequence[int]) -> np.ndarray:

@@ -22,7 +22,7 @@ ACRONYM = 4096  # all capitals, and not one of three such words in a row
 AFTER_BREAK = 8192  # punctuation and a space come before it, so no phrase runs into it
 SENTENCE_START = 16384
 
-_SEED, _FACTOR = np.array([chars.SEED, chars.FACTOR], np.uint64).view(np.int64)
+SEED, _FACTOR = np.array([chars.SEED, chars.FACTOR], np.uint64).view(np.int64)
 _BREAK = chars.SPACE | chars.PUNCTUATION
 _SENTENCE_BREAK = chars.SPACE | chars.FULL_STOP
 
@@ -41,7 +41,7 @@ def read_character(utf8: np.ndarray, at: int, end: int, table: np.ndarray) -> tu
         for following in range(at + 1, at + size):
             code = code << 6 | utf8[np.uint64(following)] & 0x3F
         if code >= chars.TABLE_SIZE:
-            return chars.UNSPACED if code < chars.IDEOGRAPHS_END else chars.SPACE, _FACTOR, code * _SEED, size
+            return chars.UNSPACED if code < chars.IDEOGRAPHS_END else chars.SPACE, _FACTOR, code * SEED, size
     row = np.uint64(code)
     return table[row, chars.KIND_COLUMN], table[row, chars.FACTOR_COLUMN], table[row, chars.ADDEND_COLUMN], size
 
@@ -70,7 +70,7 @@ def scan(utf8: np.ndarray, at: int, end: int, table: np.ndarray, punctuation: bo
             gap |= first
             if not (punctuation and first & chars.PUNCTUATION):
                 continue
-        hashed, kinds = _SEED * factor + addend, first
+        hashed, kinds = SEED * factor + addend, first
         continuing = chars.WORD | chars.MARK if first & chars.WORD else chars.MARK
         while at < end:
             kind, factor, addend, size = read_character(utf8, at, end, table)
@@ -115,7 +115,7 @@ def _scan_all(
 @kernel(inline="always")
 def hash_span(utf8: np.ndarray, at: int, end: int, table: np.ndarray) -> int:
     """The hash that `scan` gives to a token with these bytes."""
-    hashed = _SEED
+    hashed = SEED
     while at < end:
         _, factor, addend, size = read_character(utf8, at, end, table)
         hashed = hashed * factor + addend

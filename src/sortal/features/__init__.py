@@ -1,0 +1,1 @@
+"""Texts as numbers: the default classifier's views, and the theses' representations."""

@@ -1,0 +1,122 @@
+"""The kernels that score a text from a folded table.
+
+    score = sum(tf * weights[term]) / sqrt(floor + sum(tf^2 * norms[term])) + the same over pairs + offsets
+
+Callers pass arrays that `Table` has checked: nothing here checks a bound.
+"""
+
+import math
+
+import numpy as np
+
+from sortal.kernels import kernel
+from sortal.text import tokens as tk
+from sortal.text.index import FOUND, FOUND_PER_TOKEN, PAIR, answer_key, find, has_key
+from sortal.text.tokens import TOKEN, home_slot, scan
+
+# A distinct term of one text: `amount` multiplies its row, and `found` is its first occurrence.
+TALLY = np.dtype([("term", np.int32), ("found", np.int32), ("amount", np.float32), ("is_pair", np.int32)])
+SCORED, EMPTY, NON_ANSWER, NO_KNOWN_WORDS = range(4)
+_LONGEST_NON_ANSWER = 4
+_DAMPED = (1 + np.log(np.maximum(np.arange(64), 1))).astype(np.float32)
+
+
+@kernel(_nrt=False, fastmath=True)
+def tally(found: np.ndarray, norms: np.ndarray, floor: float, seen: np.ndarray, tallies: np.ndarray) -> int:
+    """Count one text's distinct terms into `tallies`, and return how many there are.
+
+    With no `norms`, an amount is the plain count. Otherwise it is `1 + log(count)` over the normaliser.
+    seen : int32 (at least 8 * len(found) + 16,), scratch
+    """
+    bits = 4
+    while 1 << bits < 4 * len(found):
+        bits += 1
+    for slot in range(1 << bits):
+        seen[slot] = -1
+    count, mask = 0, np.uint64((1 << bits) - 1)
+    for at in range(len(found)):
+        term = found[at].term
+        place = np.uint64(home_slot(term, bits))
+        # A new term is written ahead, and kept only if it turns out new: that saves a branch which no processor guesses.
+        fresh = tallies[np.uint64(count)]
+        fresh.term, fresh.found, fresh.amount, fresh.is_pair = term, at, 0, found[at].kind == PAIR
+        while True:
+            owner = count if seen[place] < 0 else seen[place]
+            if tallies[np.uint64(owner)].term == term:
+                break
+            place = place + np.uint64(1) & mask
+        seen[place] = owner
+        tallies[np.uint64(owner)].amount += np.float32(1)
+        count += owner == count
+    if not len(norms):
+        return count
+    words = pairs = np.float32(floor)
+    for at in range(count):
+        entry = tallies[at]
+        tf = _DAMPED[np.uint64(entry.amount)] if entry.amount < len(_DAMPED) else 1 + math.log(entry.amount)
+        entry.amount = tf
+        square = entry.amount * entry.amount * norms[np.uint64(entry.term)]
+        words, pairs = (words, pairs + square) if entry.is_pair else (words + square, pairs)
+    words, pairs = np.float32(1) / np.sqrt(words), np.float32(1) / np.sqrt(pairs)
+    for at in range(count):
+        tallies[at].amount *= pairs if tallies[at].is_pair else words
+    return count
+
+
+@kernel(_nrt=False)
+def _is_non_answer(tokens: np.ndarray, slots: np.ndarray, bits: int) -> bool:
+    key, words = 0, 0
+    for token in tokens:
+        if not token.flags & tk.SYMBOL or token.size > 3:  # an emoji is an answer, and a question mark is not
+            key, words = answer_key(key, token.hash), words + 1
+    return words == 0 or has_key(slots, bits, key)
+
+
+@kernel(_nrt=False, fastmath=True)
+def _add_rows(tallies: np.ndarray, weights: np.ndarray, scale: float, scores: np.ndarray) -> None:
+    for entry in tallies:
+        row, amount = weights[np.uint64(entry.term)], entry.amount * np.float32(scale)
+        for category in range(len(scores)):
+            scores[category] += amount * np.float32(row[category])
+
+
+@kernel(inline="always")
+def make_scratch(bounds: np.ndarray) -> tuple:
+    """Room for the longest text. Pages that are never written to are never given memory."""
+    room = 1
+    for text in range(len(bounds) - 1):
+        room = max(room, bounds[text + 1] - bounds[text])
+    terms = FOUND_PER_TOKEN * room
+    return (
+        np.empty(room, TOKEN),
+        np.empty(terms, FOUND),
+        np.empty(terms + 1, TALLY),
+        np.empty(8 * terms + 16, np.int32),
+    )
+
+
+@kernel(_nrt=False)
+def score_tokens(utf8: np.ndarray, tokens: np.ndarray, table: tuple, scratch: tuple, scores: np.ndarray) -> tuple:
+    """Add one text's scores to `scores`. Returns its status and its number of tallies, which stay in `scratch`."""
+    characters, slots, sieve, bits, pair_window, weights, scale, norms, floor, offsets = table
+    _, found, tallies, seen = scratch
+    status, count = NON_ANSWER, 0
+    if len(tokens) > _LONGEST_NON_ANSWER or not _is_non_answer(tokens, slots, bits):
+        hits = find(utf8, tokens, characters, slots, sieve, bits, pair_window, seen, found)
+        count = tally(found[:hits], norms, floor, seen, tallies)
+        status = SCORED if count else NO_KNOWN_WORDS
+    # Row 0 of `offsets` starts a text that has evidence, and row 1 is the whole score of one that has none.
+    for category in range(len(scores)):
+        scores[category] = scores[category] + offsets[0, category] if count else offsets[1, category]
+    _add_rows(tallies[:count], weights, scale, scores)
+    return status, count
+
+
+@kernel
+def score_texts(utf8: np.ndarray, bounds: np.ndarray, scores: np.ndarray, *table: object) -> None:
+    """Add the scores of each text `utf8[bounds[i]:bounds[i + 1]]` to `scores[i]`."""
+    scratch = make_scratch(bounds)
+    tokens = scratch[0]
+    for text in range(len(bounds) - 1):
+        count = scan(utf8, bounds[text], bounds[text + 1], table[0], False, tokens)
+        score_tokens(utf8, tokens[:count], table, scratch, scores[text])

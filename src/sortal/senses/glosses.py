@@ -1,0 +1,47 @@
+"""Concepts as vectors of their glosses, and how near a sense lies to a context."""
+
+from functools import lru_cache
+
+import numpy as np
+import scipy.sparse as sp
+
+from sortal.kernels import kernel
+from sortal.storage import Stored, cached_arrays, read_only
+from sortal.thesaurus import Thesaurus
+from sortal.vectors.static import StaticVectors
+
+
+@lru_cache(maxsize=2)
+def gloss_vectors(thesaurus: Thesaurus, vectors: StaticVectors) -> np.ndarray:
+    """float32 (n_concepts, width), unit rows: each concept's terms and definition."""
+
+    def compute() -> Stored:
+        rows = vectors.embed(thesaurus.descriptions())
+        rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None] + 1e-9
+        return {"rows": np.rint(rows * 32767).astype(np.int16)}, {}
+
+    arrays, _ = cached_arrays(f"glosses-1-{thesaurus.fingerprint}-{vectors.fingerprint}", compute)
+    return read_only(arrays["rows"] * np.float32(1 / 32767))
+
+
+@kernel(fastmath=True)
+def _dots(
+    offsets: np.ndarray, concepts: np.ndarray, contexts: np.ndarray, glosses: np.ndarray, dots: np.ndarray
+) -> None:
+    for row in range(len(offsets) - 1):
+        context = contexts[row]
+        for sense in range(offsets[row], offsets[row + 1]):
+            gloss, total = glosses[concepts[sense]], np.float32(0)
+            for column in range(len(context)):
+                total += context[column] * gloss[column]
+            dots[sense] = total
+
+
+def gloss_similarity(senses: sp.csr_array, contexts: np.ndarray, glosses: np.ndarray) -> np.ndarray:
+    """float32, one per stored entry of `senses` (n, n_concepts): its row of `contexts` times its concept's gloss."""
+    if contexts.shape != (senses.shape[0], glosses.shape[1]) or senses.shape[1] != len(glosses):
+        raise ValueError(f"Shapes differ: senses {senses.shape}, contexts {contexts.shape}, glosses {glosses.shape}.")
+    dots = np.empty(senses.nnz, np.float32)
+    offsets, concepts = read_only(senses.indptr, np.int64), read_only(senses.indices, np.int32)
+    _dots(offsets, concepts, read_only(contexts, np.float32), read_only(glosses, np.float32), dots)
+    return dots
