@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 
 from sortal.errors import ModelFileError
 from sortal.model import Model
@@ -96,7 +97,7 @@ def test_doubtful_texts_get_no_category_under_a_least_confidence():
 
 
 def test_a_given_label_is_kept_and_flagged_if_it_looks_wrong():
-    given_labels = np.array([[False, True], [False, True], [False, False]]), np.array([True, True, False])
+    given_labels = csr_array([[False, True], [False, True], [False, False]]), np.array([True, True, False])
     answers = MODEL.answer(["invoice", "courier", "invoice"], given=given_labels)
     assert answers.category.tolist() == [1, 1, 0]
     assert answers.review.tolist() == ["the label looks wrong: it reads like billing", "", ""]

@@ -1,14 +1,20 @@
 """What every estimator does once its `fit` has folded what it learned into `model_`."""
 
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
+from sortal.classifiers.labels import Labels
+from sortal.errors import InputError
 from sortal.files import StrPath
-from sortal.model import Model, Prediction
+from sortal.model import Answers, Model, Prediction
+from sortal.text.strings import Strings, as_texts
+
+Fold = tuple[np.ndarray, Model]
 
 
 class FoldedClassifier(ClassifierMixin, BaseEstimator):
@@ -21,6 +27,8 @@ class FoldedClassifier(ClassifierMixin, BaseEstimator):
     """
 
     model_: Model
+    categories: Any
+    multi_label: bool = False
     n_jobs: int | None
 
     def __sklearn_tags__(self) -> Tags:
@@ -37,6 +45,58 @@ class FoldedClassifier(ClassifierMixin, BaseEstimator):
     @property
     def classes_(self) -> np.ndarray:
         return self.model_.classes
+
+    def _fit(self, texts: Strings, labels: Labels, hold_out: bool) -> tuple[Model, Iterable[Fold]]:
+        """The model, and if `hold_out`, folds of rows, each with a model that saw neither their labels nor guesses."""
+        raise NotImplementedError
+
+    def _fit_checked(self, texts: Any, labels: Any, hold_out: bool) -> tuple[Strings, Labels, Iterable[Fold]]:
+        strings = as_texts(texts)
+        if not len(strings):
+            raise InputError("There are no texts to learn from. Give at least one.")
+        parsed = Labels.of(labels, len(strings), self.categories, self.multi_label)
+        self.model_, folds = self._fit(strings, parsed, hold_out)
+        return strings, parsed, folds
+
+    def fit(self, texts: Any, labels: Any = None) -> Self:
+        """Learn from `texts`. None, NaN or "" among `labels` marks an unlabelled text; `labels` may be left out."""
+        self._fit_checked(texts, labels, hold_out=False)
+        return self
+
+    def fit_answer(self, texts: Any, labels: Any = None, min_confidence: float = 0.0) -> Answers:
+        """Fit, and answer these same texts in columns, each by a model that has not learned its answer by heart.
+
+        A labelled text keeps its label, and is flagged for review if the label looks wrong.
+        """
+        parts, order = self._fit_and_ask(
+            texts, labels, lambda model, rows, given: model.answer(rows, min_confidence, self.n_jobs, given)
+        )
+        return Answers.concatenate(parts).take(order)
+
+    def fit_explain(self, texts: Any, labels: Any = None) -> list[Prediction]:
+        """As `fit_answer`, with one `Prediction` per text."""
+        parts, order = self._fit_and_ask(
+            texts, labels, lambda model, rows, given: model.explain(rows, self.n_jobs, given)
+        )
+        predictions = [prediction for part in parts for prediction in part]
+        return [predictions[place] for place in order.tolist()]
+
+    def _fit_and_ask(self, texts: Any, labels: Any, ask: Callable[..., Any]) -> tuple[list[Any], np.ndarray]:
+        """Each fold's result, the fitted model's for rows in no fold, and each text's place among them all."""
+        strings, parsed, folds = self._fit_checked(texts, labels, hold_out=True)
+        parts, asked = [], []
+
+        def ask_about(rows: np.ndarray, model: Model) -> None:
+            parts.append(ask(model, strings.take(rows), (parsed.members[rows], parsed.known[rows])))
+            asked.append(rows)
+
+        for rows, model in folds:
+            ask_about(rows, model)
+        rest = np.ones(len(strings), bool)
+        for rows in asked:
+            rest[rows] = False
+        ask_about(np.flatnonzero(rest), self.model_)
+        return parts, np.argsort(np.concatenate(asked))
 
     def predict(self, texts: Any) -> Any:
         """An array with a category for each text; if multi-label, a list of lists."""

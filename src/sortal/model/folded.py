@@ -47,8 +47,8 @@ class _Scored(NamedTuple):
 class Model:
     """Scores are logits: of a softmax, or if `multi_label`, of each category alone, which is chosen if over 0.
 
-    Where a method takes `given`, that is the labels which the texts came with, as bool (n_texts, n_categories) and
-    bool (n_texts,) for which rows are labelled. Such rows keep their labels, and are flagged if those look wrong.
+    Where a method takes `given`, that is the labels which the texts came with, as sparse bool (n_texts, n_categories)
+    and bool (n_texts,) for which rows are labelled. Such rows keep their labels, and are flagged if those look wrong.
     """
 
     categories: list[Any]
@@ -175,7 +175,7 @@ class Model:
 
     def _judge(self, texts: Strings, given: Any, rows: slice) -> tuple[_Scored, Verdicts]:
         wanted = np.full(len(texts), -1, np.int32)
-        labels, labelled = (None, wanted >= 0) if given is None else (given[0][rows], given[1][rows])
+        labels, labelled = (None, wanted >= 0) if given is None else (given[0][rows].toarray(), given[1][rows])
         if labels is not None:
             wanted[:] = np.where(labelled & labels.any(1), labels.argmax(1), -1)
         scored = self._score_with_reasons(texts, wanted)
