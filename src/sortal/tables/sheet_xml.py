@@ -1,0 +1,109 @@
+"""Adding columns to a sheet's XML. Everything else stays byte for byte, so formats, formulas and values survive."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+
+Value = str | float | None
+
+_PREFIX = rb"(?:[\w.-]+:)?"
+_ROW = re.compile(rb"<%brow\b([^<>]*?)(?:/>|>((?:[^<]++|<(?!/?%brow\b))*+)</%brow\s*>)" % ((_PREFIX,) * 3))
+_CELL = re.compile(rb"<%bc\b([^<>]*?)(?:/>|>((?:[^<]++|<(?!/?%bc\b))*+)</%bc\s*>)" % ((_PREFIX,) * 3))
+_CELL_START = re.compile(rb"<%bc[\s/>]" % _PREFIX)
+_SHEET_DATA = re.compile(rb"<(%b)sheetData\b[^<>]*>" % _PREFIX)
+_REFERENCE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{0,3})(\d{1,9})["']""")
+_STYLE = re.compile(rb"""\ss\s*=\s*["']\d+["']""")
+_SPANS = re.compile(rb"""\sspans\s*=\s*["'][^"']*["']""")
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def column_letters(column: int) -> str:
+    """A for 0, AA for 26."""
+    return (column_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def column_number(letters: str | bytes) -> int:
+    """The inverse of `column_letters`."""
+    number = 0
+    for letter in letters.encode() if isinstance(letters, str) else letters:
+        number = number * 26 + (letter & 31)
+    return number - 1
+
+
+def _rows(xml: bytes) -> Iterator[tuple[int, re.Match[bytes]]]:
+    """Each row with its number from 0. A row or a cell with no reference follows the one before."""
+    number, data = -1, _SHEET_DATA.search(xml)
+    for row in _ROW.finditer(xml, data.end()) if data else ():
+        reference = _REFERENCE.search(row[1])
+        number = int(reference[2]) - 1 if reference else number + 1
+        yield number, row
+
+
+def _cells(row: bytes) -> Iterator[tuple[int, re.Match[bytes]]]:
+    column = -1
+    for cell in _CELL.finditer(row):
+        reference = _REFERENCE.search(cell[1])
+        column = column_number(reference[1]) if reference else column + 1
+        yield column, cell
+
+
+def _last_filled(row: bytes) -> int:
+    """The last column with a value or a formula, or -1. Most rows end in one, which spares a look at the others."""
+    last = _CELL.match(row, max(row.rfind(b"<c "), 0))
+    if last and last[2] and last.end() == len(row) and (reference := _REFERENCE.search(last[1])):
+        return column_number(reference[1])
+    return max((column for column, cell in _cells(row) if cell[2]), default=-1)
+
+
+def used_size(xml: bytes) -> tuple[int, int]:
+    """How many rows and columns, from A1, it takes to hold every value and formula."""
+    n_rows = n_columns = 0
+    for number, row in _rows(xml):
+        if (last := _last_filled(row[2] or b"")) >= 0:
+            n_rows, n_columns = max(n_rows, number + 1), max(n_columns, last + 1)
+    return n_rows, n_columns
+
+
+def with_cells(xml: bytes, columns: Sequence[int], header_row: int, rows: Iterable[Sequence[Value]]) -> Iterator[bytes]:
+    """The sheet in pieces, with `rows` written into `columns` from `header_row` down. Strings stay text.
+
+    Rows that the sheet lacks are empty, and stay so.
+    """
+    data = _SHEET_DATA.search(xml)
+    prefix, letters = data[1].decode() if data else "", [column_letters(column) for column in columns]
+    numbered, done, written, values = enumerate(rows, header_row), 0, -1, None
+    for number, row in _rows(xml):
+        while written < number:
+            written, values = next(numbered, (1 << 62, None))
+        if written != number or values is None:
+            continue
+        cells = {column: _referenced(cell, column, number) for column, cell in _cells(row[2] or b"")}
+        style = ""
+        if number == header_row:  # our names look like the name beside them
+            beside = cells.get(max((column for column in cells if column < min(columns)), default=-1), b"")
+            style = found[0].decode() if (found := _STYLE.search(beside.partition(b">")[0])) else ""
+        for column, letter, value in zip(columns, letters, values, strict=True):
+            cells[column] = _cell(prefix, f' r="{letter}{number + 1}"{style}', value).encode()
+        tag = prefix.encode() + b"row"
+        inside = b"".join(cells[column] for column in sorted(cells))
+        yield b"%b<%b%b>%b</%b>" % (xml[done : row.start()], tag, _SPANS.sub(b"", row[1]), inside, tag)
+        done = row.end()
+    yield xml[done:]
+
+
+def _referenced(cell: re.Match[bytes], column: int, row: int) -> bytes:
+    """A cell that says where it is, and so stays there whatever is put before it."""
+    if _REFERENCE.search(cell[1]):
+        return cell[0]
+    cut = cell.start(1) - cell.start()
+    return b'%b r="%b%d"%b' % (cell[0][:cut], column_letters(column).encode(), row + 1, cell[0][cut:])
+
+
+def _cell(prefix: str, attributes: str, value: Value) -> str:
+    if value is None or value == "":
+        return ""
+    if not isinstance(value, str):
+        return f"<{prefix}c{attributes}><{prefix}v>{value}</{prefix}v></{prefix}c>"
+    text = escape(_UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", value), quote=False)
+    inline = f'<{prefix}is><{prefix}t xml:space="preserve">{text}</{prefix}t></{prefix}is>'
+    return f'<{prefix}c{attributes} t="inlineStr">{inline}</{prefix}c>'

@@ -1,0 +1,96 @@
+"""Rows read from a user's file, with what it takes to write them back in the same form."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+MAX_COLUMNS = 16_384  # as in Excel
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read a file: the command line's options of the same names."""
+
+    text: Sequence[str] = ()
+    label: str | None = None
+    multi_label: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a CSV file is written."""
+
+    separator: str = ","
+    line_end: str = "\n"
+    byte_order_mark: bool = False
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Where a table lies in its workbook. Rows and columns count from 0."""
+
+    workbook: bytes = field(repr=False)
+    part: str
+    header_row: int
+    first_column: int
+
+
+@dataclass(frozen=True)
+class Table:
+    """A file's rows, or one batch of them.
+
+    name : what messages call the file
+    frame : the cells, under names that are trimmed, distinct and never empty
+    header : each column's name as it was typed
+    row_numbers : each row's number in the file, from 1, as a spreadsheet would show it
+    lines : for JSON Lines, each row's own line
+    """
+
+    name: str
+    frame: pl.DataFrame
+    header: Sequence[str]
+    row_numbers: np.ndarray
+    dialect: Dialect = Dialect()
+    sheet: Sheet | None = None
+    lines: pl.Series | None = None
+
+    @classmethod
+    def of(cls, name: str, frame: pl.DataFrame, first_row: int = 1, lines: pl.Series | None = None) -> "Table":
+        """The table of a frame whose column names are as the user gave them."""
+        return cls(name, frame, frame.columns, np.arange(first_row, first_row + len(frame)), lines=lines)
+
+    def strings(self, column: str) -> pl.Series:
+        """A column as the user sees it: 3 rather than 3.0, a list's items joined, and "" for a blank."""
+        return as_strings(self.frame[column]).fill_null("")
+
+
+def as_strings(cells: pl.Series) -> pl.Series:
+    """Cells of any type as strings; nulls and NaN become nulls."""
+    if cells.dtype.is_float():
+        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if cells.dtype == pl.List(pl.String):
+        return cells.list.join("\n")
+    return as_cells(cells).cast(pl.String)
+
+
+def as_cells(cells: pl.Series) -> pl.Series:
+    """A column in a type that a CSV file or a sheet can hold: lists and records as JSON, bytes in base 64."""
+    if cells.dtype == pl.Binary:
+        return cells.bin.encode("base64")
+    if cells.dtype == pl.Duration:
+        return cells.dt.to_string()
+    if cells.dtype.is_nested():
+        record = cells.rename("v").to_frame().to_struct().struct.json_encode()
+        return record.str.strip_prefix('{"v":').str.strip_suffix("}").replace("null", None).rename(cells.name)
+    return cells
+
+
+def sliced(utf8: bytes, starts: np.ndarray, lengths: np.ndarray) -> pl.Series:
+    """Pieces of a buffer as a column of strings, with no Python string made for any."""
+    if not len(starts):
+        return pl.Series(dtype=pl.String)
+    return pl.Series([utf8]).bin.slice(pl.Series(starts), pl.Series(lengths)).cast(pl.String)

@@ -1,0 +1,115 @@
+"""Reading a table from an Excel workbook."""
+
+import io
+import posixpath
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+import fastexcel
+import numpy as np
+import polars as pl
+from lxml import etree
+
+from sortal.errors import InputError, LimitError
+from sortal.progress import log
+from sortal.tables.header import SAMPLE_ROWS, distinct_names, find_header, name_key, note_title
+from sortal.tables.sheet_xml import used_size
+from sortal.tables.streams import check_unpacked_size
+from sortal.tables.table import Dialect, Sheet, Table
+
+_MAX_CELLS = 50_000_000  # empty ones included: the reader holds the whole rectangle in memory
+
+
+def read_workbook(workbook: bytes, name: str, sheet: str | None, expected: Collection[str]) -> Table:
+    """The named sheet; by default the first visible one with an `expected` column, or else the longest."""
+    with _refusing_damage(name), ZipFile(io.BytesIO(workbook)) as archive:
+        check_unpacked_size(sum(member.file_size for member in archive.infolist()), name)
+        parts = _sheet_parts(archive)
+        titles = [_find_sheet(sheet, list(parts), name)] if sheet else [t for t, (_, shown) in parts.items() if shown]
+        reader, found = fastexcel.read_excel(workbook), []
+        for title in titles:
+            n_rows, n_columns = used_size(archive.read(parts[title][0]))
+            if n_rows * n_columns > _MAX_CELLS:
+                raise LimitError(
+                    f"The sheet {title!r} of {name} spans {n_rows:,} rows by {n_columns:,} columns, and the limit is "
+                    f"{_MAX_CELLS:,} cells. Clear any stray cell far from the table, or save it as CSV."
+                )
+            top = reader.load_sheet(title, header_row=None, skip_rows=0, n_rows=SAMPLE_ROWS, dtypes="string")
+            if rows := top.to_polars().fill_null("").rows() if n_rows else []:
+                header_row = find_header(rows, expected)
+                is_expected = any(name_key(cell) in expected for cell in rows[header_row])
+                found.append(((is_expected, n_rows), title, rows, header_row))
+                if is_expected:
+                    break
+        if not found:
+            raise InputError(f"{f'The sheet {titles[0]!r} of ' if sheet else ''}{name} is empty.")
+        _, title, rows, header_row = max(found, key=lambda candidate: candidate[0])
+        body = reader.load_sheet(title, header_row=None, skip_rows=header_row + 1, schema_sample_rows=None)
+        frame = body.to_polars()
+    if len(titles) > 1:
+        log.info(f"Read the sheet {title!r} of {name}. Choose another with --sheet.")
+    note_title(rows, header_row, name)
+    header = rows[header_row]
+    frame = pl.DataFrame(dict(zip(distinct_names(header), map(_as_shown, frame), strict=True)))
+    place = Sheet(workbook, parts[title][0], header_row, body.available_columns()[0].absolute_index)
+    return Table(name, frame, header, np.arange(len(frame)) + header_row + 2, Dialect(byte_order_mark=True), place)
+
+
+def related_parts(archive: ZipFile, part: str, kind: str) -> dict[str, str]:
+    """By id, the members of `archive` that `part` refers to as `kind`. The part "" is the archive itself."""
+    folder, file = posixpath.split(part)
+    if (listing := posixpath.join(folder, "_rels", f"{file}.rels")) not in archive.namelist():
+        return {}
+    return {
+        link.get("Id"): posixpath.normpath(posixpath.join("/", folder, link.get("Target", ""))).lstrip("/")
+        for link in parse_xml(archive.read(listing))
+        if link.get("Type", "").endswith(f"/{kind}")
+    }
+
+
+def parse_xml(xml: bytes) -> Any:
+    return etree.fromstring(xml, etree.XMLParser(resolve_entities=False, no_network=True))
+
+
+def _sheet_parts(archive: ZipFile) -> dict[str, tuple[str, bool]]:
+    """By title, each sheet's member of the archive, and whether the sheet is visible."""
+    (book,) = related_parts(archive, "", "officeDocument").values()
+    parts = related_parts(archive, book, "worksheet")
+    return {
+        sheet.get("name"): (parts[link], sheet.get("state", "visible") == "visible")
+        for sheet in parse_xml(archive.read(book)).iterfind("{*}sheets/{*}sheet")
+        for attribute, link in sheet.items()
+        if attribute.endswith("}id") and link in parts
+    }
+
+
+def _find_sheet(wanted: str, titles: list[str], name: str) -> str:
+    by_key = {str(number): title for number, title in enumerate(titles, 1)} | {name_key(t): t for t in titles}
+    if name_key(wanted) not in by_key:
+        raise InputError(f"{name} has no sheet {wanted!r}. Give --sheet one of: {', '.join(titles)}.")
+    return by_key[name_key(wanted)]
+
+
+def _as_shown(cells: pl.Series) -> pl.Series:
+    """A sheet stores whole numbers, dates and times of day alike as fractions: tell them apart again."""
+    if cells.dtype.is_float() and ((cells == cells.round()) & (cells.abs() < 2**53)).all():
+        return cells.cast(pl.Int64)
+    if cells.dtype == pl.Datetime and (cells.dt.year() < 1900).all():
+        return cells.dt.time()
+    if cells.dtype == pl.Datetime and (cells == cells.dt.truncate("1d")).all():
+        return cells.dt.date()
+    return cells
+
+
+@contextmanager
+def _refusing_damage(name: str) -> Iterator[None]:
+    damage = BadZipFile, zlib.error, EOFError, RuntimeError, KeyError, ValueError, etree.XMLSyntaxError
+    try:
+        yield
+    except InputError:
+        raise
+    except (*damage, fastexcel.FastExcelError, pl.exceptions.PolarsError) as error:
+        raise InputError(f"{name} is damaged, or is not an .xlsx workbook. Save it again as .xlsx or CSV.") from error
