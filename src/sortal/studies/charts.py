@@ -76,7 +76,7 @@ def line_chart(
 
 
 def grid_table(means: pl.DataFrame, rows: str, columns: str, errors: bool = True) -> pl.DataFrame:
-    """The means as text such as "81.2 ± 1.4", with a row for each value of `rows` and a column for each of `columns`."""
+    """The means as text such as "81.2 ± 1.4", a row for each value of `rows` and a column for each of `columns`."""
     cells = [
         f"{mean:.1f} ± {error:.1f}" if errors else f"{mean:.1f}" for mean, error in means["mean", "error"].iter_rows()
     ]
