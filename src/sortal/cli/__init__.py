@@ -1,26 +1,52 @@
 """The command line. Each command is the function `command`, or the group `app`, of the module with its name."""
 
+import io
+import os
+import signal
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
+from sortal.cli.console import reporting, say
 from sortal.errors import SortalError
+from sortal.progress import log
 
 COMMANDS = (
     "classify", "train", "predict", "explain", "evaluate", "review", "senses", "lookup", "features", "study", "serve"
 )  # fmt: skip
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"sortal {version('sortal')}")
+        raise typer.Exit
+
+
 def build_app(arguments: list[str]) -> typer.Typer:
     """The application, with only the named command in it if there is one: the rest would slow the start."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"]},
+    )
 
     @app.callback()
-    def sortal() -> None:
+    def sortal(
+        version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+    ) -> None:
         """Sort texts into your own categories with few labels, or none."""
+        if not {"--help", "-h"} & {*arguments}:
+            from sortal.kernels import on_first_compile
 
-    for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
+            on_first_compile(lambda: log.info("Compiling for this machine. Later runs will start much sooner."))
+
+    named = [name for name in COMMANDS if [name] == arguments[:1]]
+    for name in [] if arguments == ["--version"] else named or COMMANDS:
         module = import_module(f"sortal.cli.{name}")
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name)
@@ -29,8 +55,44 @@ def build_app(arguments: list[str]) -> typer.Typer:
     return app
 
 
-def main() -> None:
+def run(arguments: list[str]) -> int:
+    """Run one command line and return its status: 1 for bad input, 2 for a mistake in the command itself."""
     try:
-        build_app(sys.argv[1:])(prog_name="sortal")
-    except (SortalError, OSError) as error:
-        sys.exit(f"sortal: {error}")
+        with reporting():
+            return build_app(arguments)(arguments, prog_name="sortal", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        if message := error.format_message().strip():  # none if the help was shown in its place
+            command = getattr(getattr(error, "ctx", None), "command_path", "sortal")
+            say(f"sortal: {message} See `{command} --help`.")
+        return error.exit_code
+    except SortalError as error:
+        say(f"sortal: {error}")
+    except OSError as error:
+        say(f"sortal: {_describe(error)}")
+    except MemoryError:
+        say("sortal: Out of memory. Train on a sample of the rows, then sort them all with `sortal predict`.")
+    return 1
+
+
+def _describe(error: OSError) -> str:
+    if error.filename is None or not error.strerror:
+        return str(error)
+    advice = " Check the name and the folder." if isinstance(error, FileNotFoundError) else ""
+    return f"{error.filename}: {error.strerror}.{advice}"
+
+
+def main() -> None:
+    for name in ("SIGTERM", "SIGHUP"):  # leave by an exception, so that no half-written file stays behind
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = 130
+    except OSError:  # standard output is closed or full, and Python would complain of it again on the way out
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    sys.exit(status)

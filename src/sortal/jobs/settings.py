@@ -35,6 +35,11 @@ class Settings:
     encoder: str | None = None
     seed: int = 0
 
+    @property
+    def files(self) -> list[str | None]:
+        """The options that may name a file, which no output should replace."""
+        return [self.categories, *(self.thesaurus or ())]
+
     def read(self, path: StrPath, *, needs_labels: bool = False) -> Examples:
         """A file's texts and labels, with the labels spelled as the categories are."""
         names = [category.name for category in self._categories]

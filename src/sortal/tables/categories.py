@@ -33,7 +33,8 @@ def read_categories(given: str, encoding: str | None = None) -> list[Category]:
     elif "," not in given and suffix_of(given) in _SUFFIXES:
         raise InputError(f"There is no file {given!r}. Give --categories a file, or names with commas between them.")
     else:
-        rows = csv.reader(given.splitlines(), skipinitialspace=True)
+        typed = given.encode(errors="surrogateescape").decode(errors="replace")  # as an ASCII locale passes it
+        rows = csv.reader(typed.splitlines(), skipinitialspace=True)
         categories = [Category(name) for row in rows for name in row]
     distinct: dict[str, Category] = {}
     for category in categories:

@@ -8,13 +8,13 @@ import polars as pl
 
 from sortal import limits
 from sortal.errors import InputError, LimitError
-from sortal.progress import log
+from sortal.progress import log, track
 from sortal.tables.streams import BLOCK_BYTES, Utf8Blocks, open_bytes
 from sortal.tables.table import Table
 
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 _NOT_TEXT = {
-    ".pdf", ".doc", ".docx", ".odt", ".xls", ".xlsx", ".ppt", ".pptx", ".zip", ".png", ".jpg", ".jpeg", ".gif", ".sortal"
+    ".pdf", ".doc", ".docx", ".odt", ".xls", ".xlsx", ".ppt", ".pptx", ".zip", ".png", ".jpg", ".jpeg", ".gif"
 }  # fmt: skip
 
 
@@ -27,7 +27,7 @@ def read_folder(folder: Path, encoding: str | None) -> Iterator[Table]:
     if not files:
         raise InputError(f"The folder {folder} has no text files. Put them in it, or in a subfolder per category.")
     rows, size = [], 0
-    for count, file in enumerate(files, 1):
+    for count, file in enumerate(track(files, f"Reading {folder}", len(files)), 1):
         place = os.fsencode(file.relative_to(folder).as_posix()).decode(errors="replace")
         rows.append((place, _read(file, encoding), place.partition("/")[0] if "/" in place else ""))
         size += len(rows[-1][1])

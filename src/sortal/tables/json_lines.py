@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from sortal.errors import InputError, LimitError
+from sortal.progress import track
 from sortal.tables.delimited import read_lines
 from sortal.tables.table import MAX_COLUMNS, Table
 
@@ -26,7 +27,7 @@ def read_json_lines(blocks: Iterable[bytes], name: str) -> Iterator[Table]:
                 raise LimitError(f"{name} has more than the limit of {MAX_COLUMNS:,} different keys.")
             sizes.append(spool.write(lines.write_ipc(None).getbuffer()))
         spool.seek(0)
-        for size in sizes:
+        for size in track(sizes, f"Reading {name}", len(sizes)):
             lines = pl.read_ipc(spool.read(size))
             frame = _parse(lines, name, schema)
             yield Table(name, frame, frame.columns, lines["number"].to_numpy(), lines=lines["line"])
@@ -70,10 +71,9 @@ def _read(lines: pl.Series, schema: dict[str, pl.DataType] | None) -> pl.DataFra
 
 
 def _common_type(first: pl.DataType, second: pl.DataType) -> pl.DataType:
+    frames = [pl.DataFrame(schema={"key": dtype}) for dtype in (first, second)]
     try:
-        return pl.concat([pl.DataFrame(schema={"a": dtype}) for dtype in (first, second)], how="vertical_relaxed")[
-            "a"
-        ].dtype
+        return pl.concat(frames, how="vertical_relaxed").dtypes[0]
     except pl.exceptions.PolarsError:
         return pl.String()
 

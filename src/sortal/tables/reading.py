@@ -16,6 +16,7 @@ import polars as pl
 
 from sortal.errors import InputError
 from sortal.files import StrPath
+from sortal.progress import track
 from sortal.tables.delimited import find_layout, read_delimited, read_lines
 from sortal.tables.folders import read_folder
 from sortal.tables.header import name_key
@@ -23,7 +24,7 @@ from sortal.tables.json_lines import array_as_lines, read_json_lines
 from sortal.tables.streams import Utf8Blocks, is_standard_input, name_of, note_guess, open_bytes, suffix_of
 from sortal.tables.table import Reading, Table
 
-JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _SEPARATORS = {".csv": ",;\t|", ".tsv": "\t,;|", ".tab": "\t,;|", ".txt": "\t"}
 _FORMATS = "CSV, TSV, XLSX, JSON Lines, Parquet or plain text"
 _PARQUET_ROWS = 50_000
@@ -72,18 +73,18 @@ def read_batches(
 
 
 def _read_text(blocks: Utf8Blocks, name: str, suffix: str, expected: Collection[str]) -> Iterator[Table]:
-    rest = iter(blocks)
+    rest = iter(track(blocks, f"Reading {name}", blocks.count))
     start = next(rest, b"")
     if not start.strip():
         raise InputError(f"{name} is empty.")
     if start.startswith(b"%PDF") or start.count(0, 0, 4096) > max(4, min(len(start), 4096) // 4):
         raise InputError(f"{name} is not {_FORMATS}. If it is UTF-16 without a mark, give --encoding utf-16-le.")
-    if suffix in JSON_SUFFIXES or (suffix not in _SEPARATORS and re.match(rb'\s*(\[\s*)?\{\s*"', start)):
+    if suffix in _JSON_SUFFIXES or (suffix not in _SEPARATORS and re.match(rb'\s*(\[\s*)?\{\s*"', start)):
         whole = chain([start], rest)
         return read_json_lines([array_as_lines(whole, name)] if re.match(rb"\s*\[", start) else whole, name)
     layout = find_layout(start, _SEPARATORS.get(suffix, _SEPARATORS[".csv"]), expected)
     if suffix == ".txt":  # Excel saves tables under this suffix too
-        is_table = layout.looks_like_table and len(layout.header) > 1 and layout.has_expected_name
+        is_table = layout.has_expected_name and len(layout.header) > 1
     else:
         is_table = suffix in _SEPARATORS or layout.looks_like_table
     if is_table:
@@ -99,7 +100,7 @@ def _read_parquet(stream: io.BufferedReader, name: str) -> Iterator[Table]:
             file.seek(0)
         try:
             scan, first_row = pl.scan_parquet(file), 1
-            for frame in scan.collect_batches(chunk_size=_PARQUET_ROWS):
+            for frame in track(scan.collect_batches(chunk_size=_PARQUET_ROWS), f"Reading {name}"):
                 yield Table.of(name, frame, first_row)
                 first_row += len(frame)
             if first_row == 1:

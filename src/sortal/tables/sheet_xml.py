@@ -9,8 +9,7 @@ Value = str | float | None
 _PREFIX = rb"(?:[\w.-]+:)?"
 _ROW = re.compile(rb"<%brow\b([^<>]*?)(?:/>|>((?:[^<]++|<(?!/?%brow\b))*+)</%brow\s*>)" % ((_PREFIX,) * 3))
 _CELL = re.compile(rb"<%bc\b([^<>]*?)(?:/>|>((?:[^<]++|<(?!/?%bc\b))*+)</%bc\s*>)" % ((_PREFIX,) * 3))
-_CELL_START = re.compile(rb"<%bc[\s/>]" % _PREFIX)
-_SHEET_DATA = re.compile(rb"<(%b)sheetData\b[^<>]*>" % _PREFIX)
+_SHEET_DATA = re.compile(rb"<(%b)sheetData\s*>" % _PREFIX)
 _REFERENCE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{0,3})(\d{1,9})["']""")
 _STYLE = re.compile(rb"""\ss\s*=\s*["']\d+["']""")
 _SPANS = re.compile(rb"""\sspans\s*=\s*["'][^"']*["']""")
@@ -30,10 +29,19 @@ def column_number(letters: str | bytes) -> int:
     return number - 1
 
 
+def split_sheet(xml: bytes) -> tuple[bytes, bytes, bytes]:
+    """The XML before a sheet's rows, of its rows, and after them."""
+    opening = _SHEET_DATA.search(xml)
+    if not opening:
+        return xml, b"", b""
+    end = xml.rindex(b"</%bsheetData" % opening[1], opening.end())
+    return xml[: opening.end()], xml[opening.end() : end], xml[end:]
+
+
 def _rows(xml: bytes) -> Iterator[tuple[int, re.Match[bytes]]]:
     """Each row with its number from 0. A row or a cell with no reference follows the one before."""
-    number, data = -1, _SHEET_DATA.search(xml)
-    for row in _ROW.finditer(xml, data.end()) if data else ():
+    number = -1
+    for row in _ROW.finditer(xml):
         reference = _REFERENCE.search(row[1])
         number = int(reference[2]) - 1 if reference else number + 1
         yield number, row
@@ -65,18 +73,19 @@ def used_size(xml: bytes) -> tuple[int, int]:
 
 
 def with_cells(xml: bytes, columns: Sequence[int], header_row: int, rows: Iterable[Sequence[Value]]) -> Iterator[bytes]:
-    """The sheet in pieces, with `rows` written into `columns` from `header_row` down. Strings stay text.
+    """The rows' XML in pieces, with `rows` written into `columns` from `header_row` down. Strings stay text.
 
     Rows that the sheet lacks are empty, and stay so.
     """
-    data = _SHEET_DATA.search(xml)
-    prefix, letters = data[1].decode() if data else "", [column_letters(column) for column in columns]
+    letters = [column_letters(column) for column in columns]
     numbered, done, written, values = enumerate(rows, header_row), 0, -1, None
     for number, row in _rows(xml):
         while written < number:
             written, values = next(numbered, (1 << 62, None))
         if written != number or values is None:
             continue
+        tag = xml[row.start() + 1 : row.start(1)]
+        prefix = tag.decode().removesuffix("row")
         cells = {column: _referenced(cell, column, number) for column, cell in _cells(row[2] or b"")}
         style = ""
         if number == header_row:  # our names look like the name beside them
@@ -84,7 +93,6 @@ def with_cells(xml: bytes, columns: Sequence[int], header_row: int, rows: Iterab
             style = found[0].decode() if (found := _STYLE.search(beside.partition(b">")[0])) else ""
         for column, letter, value in zip(columns, letters, values, strict=True):
             cells[column] = _cell(prefix, f' r="{letter}{number + 1}"{style}', value).encode()
-        tag = prefix.encode() + b"row"
         inside = b"".join(cells[column] for column in sorted(cells))
         yield b"%b<%b%b>%b</%b>" % (xml[done : row.start()], tag, _SPANS.sub(b"", row[1]), inside, tag)
         done = row.end()

@@ -99,6 +99,11 @@ class Utf8Blocks:
         """Whether the text so far was UTF-8 with no byte-order mark."""
         return not self.had_mark and codecs.lookup(self.encoding or "utf-8").name == "utf-8"
 
+    @property
+    def count(self) -> int | None:
+        """How many blocks there will be, if that can be known."""
+        return -(-os.fstat(self._stream.fileno()).st_size // BLOCK_BYTES) if self._stream.seekable() else None
+
     def __iter__(self) -> Iterator[bytes]:
         decoder, is_first = None, True
         while block := self._stream.read(BLOCK_BYTES):

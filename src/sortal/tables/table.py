@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -37,6 +38,7 @@ class Sheet:
     part: str
     header_row: int
     first_column: int
+    free_column: int  # the first with nothing in it or beyond it
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,17 @@ class Table:
     def strings(self, column: str) -> pl.Series:
         """A column as the user sees it: 3 rather than 3.0, a list's items joined, and "" for a blank."""
         return as_strings(self.frame[column]).fill_null("")
+
+
+class Addition(NamedTuple):
+    """A table and more columns for its rows. One that has the name of a column of the table takes its place."""
+
+    table: Table
+    added: pl.DataFrame
+
+    @property
+    def header(self) -> list[str]:
+        return [*self.table.header, *(name for name in self.added.columns if name not in self.table.frame.columns)]
 
 
 def as_strings(cells: pl.Series) -> pl.Series:

@@ -16,7 +16,7 @@ from lxml import etree
 from sortal.errors import InputError, LimitError
 from sortal.progress import log
 from sortal.tables.header import SAMPLE_ROWS, distinct_names, find_header, name_key, note_title
-from sortal.tables.sheet_xml import used_size
+from sortal.tables.sheet_xml import split_sheet, used_size
 from sortal.tables.streams import check_unpacked_size
 from sortal.tables.table import Dialect, Sheet, Table
 
@@ -25,13 +25,13 @@ _MAX_CELLS = 50_000_000  # empty ones included: the reader holds the whole recta
 
 def read_workbook(workbook: bytes, name: str, sheet: str | None, expected: Collection[str]) -> Table:
     """The named sheet; by default the first visible one with an `expected` column, or else the longest."""
-    with _refusing_damage(name), ZipFile(io.BytesIO(workbook)) as archive:
+    with refusing_damage(name), ZipFile(io.BytesIO(workbook)) as archive:
         check_unpacked_size(sum(member.file_size for member in archive.infolist()), name)
         parts = _sheet_parts(archive)
         titles = [_find_sheet(sheet, list(parts), name)] if sheet else [t for t, (_, shown) in parts.items() if shown]
         reader, found = fastexcel.read_excel(workbook), []
         for title in titles:
-            n_rows, n_columns = used_size(archive.read(parts[title][0]))
+            n_rows, n_columns = used_size(split_sheet(archive.read(parts[title][0]))[1])
             if n_rows * n_columns > _MAX_CELLS:
                 raise LimitError(
                     f"The sheet {title!r} of {name} spans {n_rows:,} rows by {n_columns:,} columns, and the limit is "
@@ -41,12 +41,12 @@ def read_workbook(workbook: bytes, name: str, sheet: str | None, expected: Colle
             if rows := top.to_polars().fill_null("").rows() if n_rows else []:
                 header_row = find_header(rows, expected)
                 is_expected = any(name_key(cell) in expected for cell in rows[header_row])
-                found.append(((is_expected, n_rows), title, rows, header_row))
+                found.append(((is_expected, n_rows), title, rows, header_row, n_columns))
                 if is_expected:
                     break
         if not found:
             raise InputError(f"{f'The sheet {titles[0]!r} of ' if sheet else ''}{name} is empty.")
-        _, title, rows, header_row = max(found, key=lambda candidate: candidate[0])
+        _, title, rows, header_row, n_columns = max(found, key=lambda candidate: candidate[0])
         body = reader.load_sheet(title, header_row=None, skip_rows=header_row + 1, schema_sample_rows=None)
         frame = body.to_polars()
     if len(titles) > 1:
@@ -54,7 +54,7 @@ def read_workbook(workbook: bytes, name: str, sheet: str | None, expected: Colle
     note_title(rows, header_row, name)
     header = rows[header_row]
     frame = pl.DataFrame(dict(zip(distinct_names(header), map(_as_shown, frame), strict=True)))
-    place = Sheet(workbook, parts[title][0], header_row, body.available_columns()[0].absolute_index)
+    place = Sheet(workbook, parts[title][0], header_row, body.available_columns()[0].absolute_index, n_columns)
     return Table(name, frame, header, np.arange(len(frame)) + header_row + 2, Dialect(byte_order_mark=True), place)
 
 
@@ -105,7 +105,7 @@ def _as_shown(cells: pl.Series) -> pl.Series:
 
 
 @contextmanager
-def _refusing_damage(name: str) -> Iterator[None]:
+def refusing_damage(name: str) -> Iterator[None]:
     damage = BadZipFile, zlib.error, EOFError, RuntimeError, KeyError, ValueError, etree.XMLSyntaxError
     try:
         yield

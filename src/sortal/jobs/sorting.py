@@ -1,0 +1,53 @@
+"""The main jobs: sort a table, train a model on one, and sort another with that model."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from sortal.files import StrPath
+from sortal.jobs.answers import Tally, with_answers
+from sortal.jobs.settings import Settings
+from sortal.model import Model
+from sortal.tables.columns import text_columns, texts_of
+from sortal.tables.reading import read_batches
+from sortal.tables.table import Addition, Reading
+from sortal.tables.writing import check_output, check_table_output, write_table
+
+
+def classify_file(path: StrPath, output: StrPath | None, settings: Settings, min_confidence: float = 0.0) -> Tally:
+    """Learn from a table's own rows, and write it out with an answer for each."""
+    check_table_output(output, [path, *settings.files])
+    examples, classifier, tally = settings.read(path), settings.estimator(), Tally()
+    answers = classifier.fit_answer(examples.texts, examples.labels, min_confidence)
+    categories, separator = classifier.model_.categories, settings.reading.multi_label
+    write_table([with_answers(examples.table, examples.text_columns, answers, categories, separator, tally)], output)
+    return tally
+
+
+def train_on_file(path: StrPath, output: StrPath, settings: Settings) -> Tally:
+    """Learn from a table and save the model. The tally is of the labels."""
+    check_output(output, [path, *settings.files])
+    examples = settings.read(path)
+    model = settings.estimator().fit(examples.texts, examples.labels).model_
+    model.save(output)
+    labelled = [label for label in examples.labels or () if label is not None]
+    counts = Counter(dict.fromkeys(model.categories, 0))
+    counts.update((label for labels in labelled for label in labels) if model.multi_label else labelled)
+    return Tally(counts, len(examples.texts), len(examples.texts) - len(labelled))
+
+
+def predict_file(
+    model_path: StrPath, path: StrPath, output: StrPath | None, reading: Reading, min_confidence: float = 0.0
+) -> Tally:
+    """Write a table out with a saved model's answer for each row, a batch at a time. Labels in it are not read."""
+    check_table_output(output, [model_path, path])
+    model, tally = Model.load(model_path), Tally()
+
+    def answered() -> Iterator[Addition]:
+        columns: list[str] = []
+        for table in read_batches(path, reading):
+            columns = columns or text_columns(table, reading)
+            answers = model.answer(texts_of(table, columns), min_confidence)
+            yield with_answers(table, columns, answers, model.categories, reading.multi_label, tally)
+
+    write_table(answered(), output)
+    return tally

@@ -1,0 +1,153 @@
+"""Writing a table back with columns added, in the format that the output's suffix names."""
+
+import errno
+import gzip
+import io
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
+
+import polars as pl
+
+from sortal.errors import InputError
+from sortal.files import StrPath, replacing
+from sortal.tables.json_lines import with_keys
+from sortal.tables.streams import is_standard_input, name_of, suffix_of
+from sortal.tables.table import Addition, Dialect, Table, as_cells
+
+_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".parquet")
+_FORMULA = r"^[=+@-].*\w"
+_NUMBER = r"^[+-]?\d+([.,]\d+)?$"
+
+
+def check_output(output: StrPath, inputs: Iterable[StrPath | None]) -> None:
+    """Refuse, before any long work, a file that cannot be written or whose writing would harm one of `inputs`."""
+    target = Path(os.path.realpath(output))
+    if target.is_dir():
+        raise InputError(f"{output} is a folder. Give a file to write, such as {Path(output) / 'sorted.csv'}.")
+    if _is_device(output):
+        return
+    for source in filter(None, inputs):
+        with suppress(OSError):  # an input that is no file, or an output that is not there yet
+            status = os.fstat(sys.stdin.fileno()) if is_standard_input(source) else Path(source).stat()
+            if stat.S_ISDIR(status.st_mode) and target.is_relative_to(Path(source).resolve()):
+                raise InputError(f"{output} is inside {source}, and would be read as a text. Write it elsewhere.")
+            if os.path.samestat(status, target.stat()):
+                raise InputError(f"{output} is also an input, and sortal never changes those. Give another name.")
+    if not target.parent.is_dir():
+        raise InputError(f"Cannot write {output}: there is no folder {Path(output).parent}. Make it first.")
+    if not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
+        raise InputError(f"Cannot write {output}: it or its folder is read-only. Give another place.")
+
+
+def check_table_output(output: StrPath | None, inputs: Iterable[StrPath | None]) -> None:
+    """`check_output` for a table, whose suffix must name a format. None and "-" are standard output."""
+    if output is not None and not is_standard_input(output):
+        check_output(output, inputs)
+        if suffix_of(output) not in ("", *_SUFFIXES):
+            raise InputError(f"Cannot write {output}. End its name in one of {', '.join(_SUFFIXES)}.")
+
+
+def write_table(additions: Iterable[Addition], output: StrPath | None) -> None:
+    """Write each batch with its added columns. A file appears whole or not at all; None is CSV on standard output."""
+    if output is None or is_standard_input(output):
+        _write_delimited(additions, sys.stdout.buffer, None)
+        sys.stdout.buffer.flush()
+        return
+    suffix = suffix_of(output)
+    with _opened(output) as file:
+        if suffix == ".xlsx":
+            from sortal.tables.workbook_writing import write_workbook
+
+            write_workbook(additions, file)
+        elif suffix == ".parquet":
+            _write_parquet(additions, file)
+        elif suffix in (".jsonl", ".ndjson"):
+            _write_json_lines(additions, file)
+        else:
+            _write_delimited(additions, file, suffix)
+
+
+def _is_device(path: StrPath) -> bool:
+    """Whether this is a pipe or the like of /dev/null, which must be written to and not replaced."""
+    return Path(path).is_fifo() or Path(path).is_char_device()
+
+
+@contextmanager
+def _opened(output: StrPath) -> Iterator[Any]:
+    try:
+        with ExitStack() as opened:
+            path = Path(output) if _is_device(output) else opened.enter_context(replacing(output))
+            file: Any = opened.enter_context(path.open("wb"))
+            if os.fspath(output).lower().endswith(".gz"):
+                file = opened.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0))
+            yield file
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
+            error.filename = os.fspath(output)
+        raise
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"Cannot write {name_of(output)}: {error}. Try another format.") from error
+
+
+def _dialect(table: Table, suffix: str | None) -> Dialect:
+    """The input's own, as far as the suffix allows. Standard output is always plain, for the programs that read it."""
+    if suffix is None:
+        return Dialect()
+    own = table.dialect
+    separator = "\t" if suffix == ".tsv" else "," if suffix_of(table.name) != ".csv" and own.separator == "\t" else None
+    return Dialect(separator or own.separator, own.line_end, own.byte_order_mark)
+
+
+def _write_delimited(additions: Iterable[Addition], file: BinaryIO, suffix: str | None) -> None:
+    options: dict[str, Any] = {}
+    for table, added in additions:
+        buffer = io.BytesIO()
+        if not options:
+            dialect = _dialect(table, suffix)
+            options = {"separator": dialect.separator, "line_terminator": dialect.line_end, "include_header": False}
+            header = pl.DataFrame([[name or None for name in Addition(table, added).header]], orient="row")
+            header.write_csv(buffer, include_bom=dialect.byte_order_mark, **options)
+            options["decimal_comma"] = dialect.separator == ";" and _has_decimal_commas(table.frame)
+        frame = pl.DataFrame(map(as_cells, table.frame)).with_columns(map(_defused, added))
+        blanks_bare = frame.with_columns(pl.when(pl.col(pl.String) != "").then(pl.col(pl.String)))
+        blanks_bare.write_csv(buffer, **options)
+        file.write(buffer.getbuffer())
+
+
+def _has_decimal_commas(frame: pl.DataFrame) -> bool:
+    return any(cells.str.contains(r"^-?[\d.]+,\d+$").any() for cells in frame.head(1000) if cells.dtype == pl.String)
+
+
+def _defused(cells: pl.Series) -> pl.Series:
+    """Our own cells, with an apostrophe before any that a spreadsheet would take for a formula."""
+    if cells.dtype != pl.String or not (risky := cells.str.contains(_FORMULA)).any():
+        return cells
+    return ("'" + cells).zip_with(risky & ~cells.str.contains(_NUMBER), cells).rename(cells.name)
+
+
+def _write_json_lines(additions: Iterable[Addition], file: BinaryIO) -> None:
+    for table, added in additions:
+        if table.frame.is_empty():
+            continue
+        if table.lines is None:
+            frame = table.frame.with_columns(pl.col(pl.Binary).bin.encode("base64")).with_columns(added)
+            lines = frame.to_struct().struct.json_encode()
+        else:
+            lines = with_keys(table.lines, added, [name for name in added.columns if name in table.header])
+        file.write((lines + "\n").str.join("").cast(pl.Binary).item())
+
+
+def _write_parquet(additions: Iterable[Addition], file: BinaryIO) -> None:
+    """polars appends to no file, so the batches wait on disk."""
+    with TemporaryDirectory() as folder:
+        parts = []
+        for table, added in additions:
+            parts.append(Path(folder, f"{len(parts)}.parquet"))
+            table.frame.with_columns(added).write_parquet(parts[-1], compression="lz4", statistics=False)
+        pl.scan_parquet(parts, glob=False, hive_partitioning=False).sink_parquet(file)
