@@ -41,9 +41,9 @@ def _concept_arrays(draft: Draft, concepts: np.ndarray) -> Arrays:
     bounds = offsets_of(np.bincount(concepts[order], minlength=len(draft.ids)))
     spans = zip(draft.ids, bounds[:-1].tolist(), bounds[1:].tolist(), strict=True)
     names = [spellings[start] if start < end else id for id, start, end in spans]
-    columns = dict(ids=draft.ids, names=names, glosses=draft.glosses, examples=draft.examples, spellings=spellings)
+    columns = {"ids": draft.ids, "names": names, "glosses": draft.glosses, "examples": draft.examples}
     arrays = {"pos": _pos_codes([draft.pos.get(concept, "") for concept in range(len(names))])}
-    for name, strings in columns.items():
+    for name, strings in (columns | {"spellings": spellings}).items():
         arrays |= Strings.of(strings).to_arrays(name)
     return arrays | {"spellings.bounds": bounds.astype(np.int32)}
 
@@ -81,12 +81,19 @@ class _SenseTable:
         self.concepts, self.counts, self.ranks = senses.T
         self.pos = [draft.pos.get(concept, "") for concept in self.concepts.tolist()]
         self.terms = fold_terms(draft.spellings)
+        long = [spelling.isupper() for spelling in draft.spellings if len(spelling) > 7]
+        self.is_shouted = 2 * sum(long) > len(long)  # the whole file is typed in capitals
         self.forms = self._inflected_forms()
         self.everyday = self._everyday_words()
-        acronyms = self._acronyms_apart(known)
+        everyday = self.everyday.union(*(layer.strings("everyday") for layer in known))
+        acronyms = self._acronyms_apart(everyday)
         for sense in acronyms:
             self.terms[sense] = self.terms[sense].upper()
-        self.forms = [(form, sense) for form, sense in self.forms if sense not in acronyms]
+        self.forms = [  # "CDs" is the plural of "CD", but "gas" is not that of "GA"
+            (form, sense)
+            for form, sense in self.forms
+            if not (self.spellings[sense].isupper() and (sense in acronyms or form in everyday) and not self.is_shouted)
+        ]
 
     def _inflected_forms(self) -> list[tuple[str, int]]:
         inflector, english = Inflector(self.irregulars), self.language == "en"
@@ -102,7 +109,7 @@ class _SenseTable:
                     forms.append((form, sense))
         return forms
 
-    def _acronyms_apart(self, known: Sequence[Layer]) -> set[int]:
+    def _acronyms_apart(self, everyday: set[str]) -> set[int]:
         """The senses spelled in capitals, whose term in lower case is an everyday word that means something else."""
         spellings, terms = self.spellings, self.terms
         capitals = [
@@ -111,16 +118,14 @@ class _SenseTable:
             if spelling.isupper() and len(term) > 1 and " " not in term
         ]
         grammar = function_words(self.language)
-        long = [spelling.isupper() for spelling in spellings if len(spelling) > 7]
-        if 2 * sum(long) > len(long):  # the whole file is typed in capitals
+        if self.is_shouted:
             return {sense for sense in capitals if terms[sense] in grammar}
-        everyday = self.everyday.union(*(layer.strings("everyday") for layer in known))
         return {sense for sense in capitals if terms[sense] in everyday or terms[sense] in grammar}
 
     def _everyday_words(self) -> set[str]:
         """The short words that an acronym could be taken for."""
         # In a wordnet, a capital marks a name, and a rare word that heads no concept is mostly an abbreviation ("atm").
-        is_common = self.counts > 0
+        is_common = self.counts > 1
         is_common[np.unique(self.concepts, return_index=True)[1]] = True
         is_everyday = [
             spelling.islower() and common if pos else not spelling.isupper()

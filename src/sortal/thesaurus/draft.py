@@ -60,6 +60,12 @@ class Draft:
             self.spellings.append(spelling)
             self.senses.append((concept, count, rank))
 
+    def add_heading(self, concept: int, heading: str, rank: int = PREFERRED) -> None:
+        """A library's term. Texts say "seals" where it says "seals (animals)", so that is a term too."""
+        self.add_term(concept, heading, rank)
+        if heading.endswith(")") and " (" in heading:
+            self.add_term(concept, heading.rpartition(" (")[0], HIDDEN)
+
     def add_link(self, source: str, kind: str, target: str) -> None:
         """Link two ids. The reverse link is implied, and a link to an id that never comes is dropped."""
         self.links.append((source, KIND_NUMBERS[kind], target))

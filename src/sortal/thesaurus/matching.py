@@ -20,6 +20,7 @@ class Senses(NamedTuple):
     counts: np.ndarray  # int32: how often the sense was seen in a tagged corpus
     ranks: np.ndarray  # uint8: from 1, among the senses of its base form and part of speech
     weights: np.ndarray  # float32: count + 1 / rank, and less for the sense of another form
+    layers: np.ndarray  # uint8: the layer that gives the sense, which for a pinned one is not its concept's
 
     def owners(self) -> np.ndarray:
         """Which term each sense belongs to."""
@@ -58,7 +59,7 @@ class _Search:
     def __init__(self, layers: Sequence[Layer], pos: np.ndarray, exact: bool) -> None:
         self._layers, self._pos, self._exact = layers, pos, exact
         self._starts = offsets_of([len(layer) for layer in layers]).tolist()
-        self._matched = np.zeros(len(pos), bool)
+        self._matched, self._speakers = np.zeros(len(pos), bool), np.zeros(len(pos), np.uint8)
         self._found: list[tuple[np.ndarray, ...]] = []
 
     def unmatched(self) -> list[int]:
@@ -74,7 +75,7 @@ class _Search:
         if self._exact:
             fits &= ~arrays["sense.inflected"][rows]
         owners, rows = owners[fits], rows[fits]
-        self._matched[owners] = True
+        self._matched[owners], self._speakers[owners] = True, number
         concepts = arrays["sense.concept"][rows] + self._starts[number]
         self._found.append(
             (owners, concepts, *(arrays[f"sense.{name}"][rows] for name in ("count", "rank", "inflected")))
@@ -86,4 +87,6 @@ class _Search:
         # The bits of positive floats sort as the floats do, so one sort orders both terms and weights.
         order = np.argsort((owners << 32) - weights.view(np.int32), kind="stable")
         offsets = offsets_of(np.bincount(owners, minlength=len(self._pos)))
-        return Senses(offsets, concepts[order], counts[order], ranks[order], weights[order])
+        return Senses(
+            offsets, concepts[order], counts[order], ranks[order], weights[order], self._speakers[owners[order]]
+        )

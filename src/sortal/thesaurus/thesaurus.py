@@ -1,5 +1,6 @@
 """The `Thesaurus`: one or more layers, seen as one set of concepts."""
 
+import difflib
 import hashlib
 import os
 import threading
@@ -131,14 +132,14 @@ class Thesaurus:
         """float32 (n_terms, n_concepts): each sense's share. Function words, numbers and single letters have none."""
         from scipy.sparse import csr_array
 
-        senses = self.senses(self._content_only(terms), pos)
+        senses = self.senses(self.content_only(terms), pos)
         owners = senses.owners()
         shares = (senses.weights / np.bincount(owners, senses.weights)[owners]).astype(np.float32)
         weights = csr_array((shares, senses.concepts, senses.offsets.astype(np.int32)), shape=(len(terms), len(self)))
         weights.sort_indices()
         return weights
 
-    def _content_only(self, terms: Sequence[str]) -> list[str]:
+    def content_only(self, terms: Sequence[str]) -> list[str]:
         """`terms`, with "" for each that carries no meaning in a text."""
         grammar = function_words(self.language)
         shouted = [term for term in terms if term.isupper() and term.lower() in grammar]
@@ -146,6 +147,14 @@ class Thesaurus:
         return [
             "" if term in skipped or term.isdigit() or (len(term) == 1 and term < "\u0530") else term for term in terms
         ]
+
+    def near_spellings(self, term: str) -> list[str]:
+        """Up to five terms that are spelled nearly like `term`, nearest first."""
+        typed = term.casefold()
+        sizes = np.diff(self.terms.offsets)
+        candidates = self.terms.take(np.flatnonzero(abs(sizes - len(typed.encode(errors="replace"))) <= 3))
+        near = difflib.get_close_matches(typed, candidates, 20, 0.75)
+        return sorted(near, key=lambda other: sorted(other) != sorted(typed))[:5]  # swapped letters first
 
     def links(self, *kinds: str) -> "csr_array":
         """float32 (n_concepts, n_concepts): 1 where the row's concept has a link of one of `kinds` to the column's.
@@ -175,7 +184,9 @@ class Thesaurus:
     def descriptions(self) -> list[str]:
         """For each concept, "term, term: gloss"."""
         spellings = self._spellings.tolist()
-        terms = (", ".join(spellings[start:end]) for start, end in pairwise(self._spelling_bounds.tolist()))
+        terms = (
+            ", ".join(dict.fromkeys(spellings[start:end])) for start, end in pairwise(self._spelling_bounds.tolist())
+        )
         return [f"{named}: {gloss}" if gloss else named for named, gloss in zip(terms, self.glosses, strict=True)]
 
     def inflections(self) -> tuple[list[str], np.ndarray]:
