@@ -63,7 +63,7 @@ def run(arguments: list[str]) -> int:
     except typer.TyperException as error:
         if message := error.format_message().strip():  # none if the help was shown in its place
             command = getattr(getattr(error, "ctx", None), "command_path", "sortal")
-            say(f"sortal: {message} See `{command} --help`.")
+            say(f"sortal: {message} (see `{command} --help`)")
         return error.exit_code
     except SortalError as error:
         say(f"sortal: {error}")

@@ -35,7 +35,8 @@ def _lines(text: str, prediction: "Prediction") -> Iterator[str]:
     width = max((len(item.word) for item in shown), default=0)
     for item in shown:
         meaning = f"{item.concept} [{item.concept.id}]" if item.concept else ""
-        yield f"  {item.weight:+6.2f}  {item.word:<{width}}  {meaning}{f' < {item.broader}' if item.broader else ''}".rstrip()
+        kind = f", a kind of {item.broader}" if item.broader else ""
+        yield f"  {item.weight:+6.2f}  {item.word:<{width}}  {meaning}{kind}".rstrip()
     if rest:
         yield f"  {sum(item.weight for item in rest):+6.2f}  ({len(rest):,} more terms)"
     yield f"  {prediction.baseline:+6.2f}  (any text)"

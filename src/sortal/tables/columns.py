@@ -10,8 +10,8 @@ from sortal.tables.header import LABEL_NAMES, name_key
 from sortal.tables.table import Reading, Table
 
 ANSWER_COLUMNS = ("predicted", "confidence", "because", "review")
-# A run of letters between spaces, or two letters of a script that is written without them.
-_WORD = r"(?:^|\s)\p{L}[\p{L}\p{M}'’-]+|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{2}"
+# Two letters of a script that is written without spaces, or two that start a word.
+_WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{2}|(?:^|\s)\p{L}[\p{L}\p{M}]"
 _PROSE_WORDS = 3
 
 

@@ -60,7 +60,7 @@ def read_delimited(start: bytes, rest: Iterable[bytes], layout: Layout, name: st
     header, width, body = layout.header, len(layout.header), layout.starts[layout.header_row + 1]
     if width > MAX_COLUMNS:
         raise LimitError(f"{name} has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Is it a table?")
-    note_title(layout.rows, layout.header_row, name)
+    note_title(layout.rows[: layout.header_row], name)
     names, separator = distinct_names(header), layout.separator if width > 1 else ""
     line_end = "\r\n" if start.endswith(b"\r\n", 0, body) else "\n"
     # Semicolons come from Excel, which takes a file without the mark for Windows-1252.

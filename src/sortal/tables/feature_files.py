@@ -32,7 +32,17 @@ class FeatureTable:
     labels: Sequence[str | None]
     categories: Sequence[str]  # with none, there is no category column
 
-    def write_arff(self, stream: BinaryIO, sparse: bool = False) -> None:
+    def write(self, stream: BinaryIO, file_format: str, sparse: bool = False) -> None:
+        """`sparse` chooses between the two forms of ARFF."""
+        if file_format == "arff":
+            self._write_arff(stream, sparse)
+        elif file_format == "csv":
+            for at, part in enumerate(self._dense_parts(self.labels)):
+                part.write_csv(stream, include_header=at == 0)
+        else:
+            self._write_svmlight(stream)
+
+    def _write_arff(self, stream: BinaryIO, sparse: bool) -> None:
         header = ["@relation sortal", "", *(f"@attribute {_quoted(name)} numeric" for name in self.names)]
         if self.categories:
             header.append(f"@attribute {_quoted(CATEGORY_COLUMN)} {{{','.join(map(_quoted, self.categories))}}}")
@@ -46,11 +56,7 @@ class FeatureTable:
             category = [f"{len(self.names)} {label}"] if self.categories else []
             stream.write(f"{{{','.join(cells + category)}}}\n".encode())
 
-    def write_csv(self, stream: BinaryIO) -> None:
-        for at, part in enumerate(self._dense_parts(self.labels)):
-            part.write_csv(stream, include_header=at == 0)
-
-    def write_svmlight(self, stream: BinaryIO) -> None:
+    def _write_svmlight(self, stream: BinaryIO) -> None:
         """Features and categories are numbered from 1, as in `svmlight_key`. An unlabelled row has category 0."""
         numbers = {category: number for number, category in enumerate([None, *self.categories])}
         for cells, label in zip(self._sparse_rows(":", first=1), self.labels, strict=True):

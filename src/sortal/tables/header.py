@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection, Sequence
-from statistics import median_low
+from statistics import median_high, median_low
 
 from sortal.progress import log
 
@@ -27,13 +27,15 @@ def find_header(rows: Sequence[Sequence[str]], expected: Collection[str]) -> int
         own, below = filled[used[place]], [filled[index] for index in used[place + 1 :]]
         if not below:
             return False
-        following = rows[used[place + 1]]
-        if len(rows[used[place]]) == 1 < len(following) and all(cell.startswith(" ") for cell in following[1:]):
-            return False  # one column of prose, with commas in it
-        is_narrower = len(own) < len(below[0]) and (own == [0] or own[-1] < median_low(row[-1] for row in below))
+        extra = rows[used[place + 1]][len(rows[used[place]]) :]
+        if extra and all(cell.startswith(" ") for cell in extra):
+            return False  # the next row is wider only by the commas in its prose
+        is_narrower = own[-1] < median_high(row[-1] for row in below) or (own == [0] and len(below[0]) > 1)
         return is_narrower or 2 * len(own) < median_low(map(len, below))
 
     guess = next(index for place, index in enumerate(used) if not is_title(place))
+    if rows[guess][filled[guess][0]].strip()[0].isdigit():  # an id or a date: what seemed a title names fewer columns
+        guess = used[max(used.index(guess) - 1, 0)]
     for index in [guess, *used]:
         keys = {name_key(rows[index][column]) for column in filled[index]}
         # Further down, a cell that says "text" may be data: its row must look like the start of a table.
@@ -43,9 +45,10 @@ def find_header(rows: Sequence[Sequence[str]], expected: Collection[str]) -> int
     return guess
 
 
-def note_title(rows: Sequence[Sequence[str]], header_row: int, name: str) -> None:
-    if any(cell.strip() for row in rows[:header_row] for cell in row):
-        log.info(f"Took row {header_row + 1} of {name} for the column names, and what is above it for a title.")
+def note_title(above: Sequence[Sequence[str]], name: str) -> None:
+    """Say so if anything is written in the rows above the header."""
+    if any(cell.strip() for row in above for cell in row):
+        log.info(f"Took row {len(above) + 1} of {name} for the column names, and what is above it for a title.")
 
 
 def distinct_names(header: Sequence[str]) -> list[str]:

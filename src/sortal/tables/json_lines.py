@@ -1,7 +1,8 @@
 """JSON Lines: one object per line. Each line is kept, so that it can be written back as it came."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -23,8 +24,7 @@ def read_json_lines(blocks: Iterable[bytes], name: str) -> Iterator[Table]:
             lines = lines.filter(pl.col("line") != "")
             for key, dtype in _parse(lines, name).schema.items():
                 schema[key] = _common_type(schema.get(key, dtype), dtype)
-            if len(schema) > MAX_COLUMNS:
-                raise LimitError(f"{name} has more than the limit of {MAX_COLUMNS:,} different keys.")
+            _check_count(schema, name)
             sizes.append(spool.write(lines.write_ipc(None).getbuffer()))
         spool.seek(0)
         for size in track(sizes, f"Reading {name}", len(sizes)):
@@ -49,6 +49,7 @@ def with_keys(lines: pl.Series, added: pl.DataFrame, replaced: Sequence[str]) ->
 
 
 def _parse(lines: pl.DataFrame, name: str, schema: dict[str, pl.DataType] | None = None) -> pl.DataFrame:
+    """The rows of `lines`. With no `schema`, only the result's own schema counts."""
     if lines.is_empty():
         return pl.DataFrame(schema=schema)
     try:
@@ -59,7 +60,9 @@ def _parse(lines: pl.DataFrame, name: str, schema: dict[str, pl.DataType] | None
     # Python's parser takes NaN and half an emoji, says where a line is wrong, and lets a key change its type.
     records = [_load(line, f"Line {number:,} of {name}", dict) for line, number in lines.iter_rows()]
     if schema is None:
-        schema = {key: pl.String() for record in records for key in record}
+        keys = list(dict.fromkeys(key for record in records for key in record))
+        _check_count(keys, name)
+        return pl.DataFrame(schema={key: _type_of(key, records) for key in keys})
     try:
         return _read(pl.Series([_dump(record, "replace") for record in records]), schema)
     except pl.exceptions.PolarsError as error:
@@ -70,12 +73,28 @@ def _read(lines: pl.Series, schema: dict[str, pl.DataType] | None) -> pl.DataFra
     return pl.read_ndjson(lines.str.join("\n").cast(pl.Binary).item(), schema=schema, infer_schema_length=None)
 
 
-def _common_type(first: pl.DataType, second: pl.DataType) -> pl.DataType:
-    frames = [pl.DataFrame(schema={"key": dtype}) for dtype in (first, second)]
+def _check_count(keys: Sized, name: str) -> None:
+    if len(keys) > MAX_COLUMNS:
+        raise LimitError(f"{name} has more than the limit of {MAX_COLUMNS:,} different keys.")
+
+
+def _type_of(key: str, records: Sequence[dict[str, Any]]) -> pl.DataType:
+    """Values that have no type in common are read as their JSON."""
+    lines = [_dump({"key": record[key]}, "replace") for record in records if key in record]
     try:
-        return pl.concat(frames, how="vertical_relaxed").dtypes[0]
+        return _read(pl.Series(lines), None).dtypes[0]
     except pl.exceptions.PolarsError:
         return pl.String()
+
+
+def _common_type(first: pl.DataType, second: pl.DataType) -> pl.DataType:
+    if first == second or pl.Null in (first, second):
+        return second if first == pl.Null else first
+    if (first.is_numeric() and second.is_numeric()) or first.base_type() == second.base_type():
+        with suppress(pl.exceptions.PolarsError):
+            frames = [pl.DataFrame(schema={"key": dtype}) for dtype in (first, second)]
+            return pl.concat(frames, how="vertical_relaxed").dtypes[0]
+    return pl.String()
 
 
 def _load(text: str, place: str, kind: type = list) -> Any:

@@ -119,11 +119,13 @@ class Utf8Blocks:
             yield block
 
     def _rest_of_character(self, block: bytes) -> bytes:
-        """The bytes up to the end of a pair in ASCII's range, where no character of our three encodings is cut."""
-        rest = b""
-        while not (block[-2:] + rest)[-2:].isascii() and len(rest) < BLOCK_BYTES and (pair := self._stream.read(2)):
-            rest += pair
-        return rest
+        """Pairs of bytes, up to a place that cuts neither a UTF-8 sequence nor a UTF-16 surrogate pair."""
+        rest = bytearray(block[-2:])
+        while len(rest) < BLOCK_BYTES and (following := self._stream.peek(1)[:1]):
+            if not 0x80 <= following[0] < 0xC0 and not any(0xD8 <= byte < 0xDC for byte in rest[-2:]):
+                break
+            rest += self._stream.read(2)
+        return bytes(rest[2:])
 
     def _encoding_of(self, block: bytes) -> str:
         from charset_normalizer import from_bytes

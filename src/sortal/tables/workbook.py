@@ -5,7 +5,7 @@ import posixpath
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 import fastexcel
@@ -23,6 +23,17 @@ from sortal.tables.table import Dialect, Sheet, Table
 _MAX_CELLS = 50_000_000  # empty ones included: the reader holds the whole rectangle in memory
 
 
+class _Found(NamedTuple):
+    """A sheet that may be the one to read. `cells` are all of it, as strings."""
+
+    has_expected_name: bool
+    n_rows: int
+    title: str
+    cells: pl.DataFrame
+    header_row: int
+    n_columns: int
+
+
 def read_workbook(workbook: bytes, name: str, sheet: str | None, expected: Collection[str]) -> Table:
     """The named sheet; by default the first visible one with an `expected` column, or else the longest."""
     with refusing_damage(name), ZipFile(io.BytesIO(workbook)) as archive:
@@ -37,25 +48,32 @@ def read_workbook(workbook: bytes, name: str, sheet: str | None, expected: Colle
                     f"The sheet {title!r} of {name} spans {n_rows:,} rows by {n_columns:,} columns, and the limit is "
                     f"{_MAX_CELLS:,} cells. Clear any stray cell far from the table, or save it as CSV."
                 )
-            top = reader.load_sheet(title, header_row=None, skip_rows=0, n_rows=SAMPLE_ROWS, dtypes="string")
-            if rows := top.to_polars().fill_null("").rows() if n_rows else []:
+            if n_rows:
+                cells = reader.load_sheet(title, header_row=None, skip_rows=0, dtypes="string").to_polars()
+                rows = cells.head(SAMPLE_ROWS).fill_null("").rows() or [()]
                 header_row = find_header(rows, expected)
                 is_expected = any(name_key(cell) in expected for cell in rows[header_row])
-                found.append(((is_expected, n_rows), title, rows, header_row, n_columns))
+                found.append(_Found(is_expected, len(cells), title, cells, header_row, n_columns))
                 if is_expected:
                     break
-        if not found:
+        if not any(candidate.n_rows for candidate in found):
             raise InputError(f"{f'The sheet {titles[0]!r} of ' if sheet else ''}{name} is empty.")
-        _, title, rows, header_row, n_columns = max(found, key=lambda candidate: candidate[0])
-        body = reader.load_sheet(title, header_row=None, skip_rows=header_row + 1, schema_sample_rows=None)
-        frame = body.to_polars()
+        _, _, title, cells, header_row, n_columns = max(found, key=lambda candidate: candidate[:2])
+        strings = cells[header_row + 1 :]
+        blank: Any = {place: "string" for place, column in enumerate(strings) if column.is_null().all()}
+        body = reader.load_sheet(
+            title, header_row=None, skip_rows=header_row + 1, schema_sample_rows=None, dtypes=blank
+        )
+        first_column = body.available_columns()[0].absolute_index
+        columns = [_as_shown(*pair) for pair in zip(body.to_polars(), strings, strict=True)]
     if len(titles) > 1:
         log.info(f"Read the sheet {title!r} of {name}. Choose another with --sheet.")
-    note_title(rows, header_row, name)
-    header = rows[header_row]
-    frame = pl.DataFrame(dict(zip(distinct_names(header), map(_as_shown, frame), strict=True)))
-    place = Sheet(workbook, parts[title][0], header_row, body.available_columns()[0].absolute_index, n_columns)
-    return Table(name, frame, header, np.arange(len(frame)) + header_row + 2, Dialect(byte_order_mark=True), place)
+    *above, header = cells[: header_row + 1].fill_null("").rows()
+    note_title(above, name)
+    frame = pl.DataFrame(dict(zip(distinct_names(header), columns, strict=True)))
+    place = Sheet(workbook, parts[title][0], header_row, first_column, n_columns)
+    rows_below = np.arange(len(frame)) + header_row + 2
+    return Table(name, frame, list(header), rows_below, Dialect(byte_order_mark=True), place)
 
 
 def related_parts(archive: ZipFile, part: str, kind: str) -> dict[str, str]:
@@ -93,8 +111,10 @@ def _find_sheet(wanted: str, titles: list[str], name: str) -> str:
     return by_key[name_key(wanted)]
 
 
-def _as_shown(cells: pl.Series) -> pl.Series:
+def _as_shown(cells: pl.Series, strings: pl.Series) -> pl.Series:
     """A sheet stores whole numbers, dates and times of day alike as fractions: tell them apart again."""
+    if cells.null_count() > strings.null_count():  # among numbers, the reader takes "NA" and its like for blanks
+        return strings
     if cells.dtype.is_float() and ((cells == cells.round()) & (cells.abs() < 2**53)).all():
         return cells.cast(pl.Int64)
     if cells.dtype == pl.Datetime and (cells.dt.year() < 1900).all():
