@@ -15,7 +15,8 @@ import numpy as np
 from sortal.errors import InputError
 from sortal.kernels import kernel
 from sortal.text.characters import characters
-from sortal.text.tokens import SEED, SENTENCE_START, Tokens, hash_span, home_slot, read_character
+from sortal.text.strings import Strings
+from sortal.text.tokens import PUNCTUATION, SEED, SENTENCE_START, Tokens, hash_span, home_slot, read_character, tokenise
 
 TAGS = (
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM",
@@ -159,3 +160,10 @@ def tag_tokens(tokens: Tokens, tagger: Tagger | None = None) -> np.ndarray:
             )
         tags[start:stop] = [places.get(tag, places["X"]) for tag in given]
     return tags
+
+
+def tagged_words(texts: Strings, tagger: Tagger | None = None) -> tuple[Tokens, np.ndarray]:
+    """What `tokenise(texts)` gives, and each token's place in `TAGS`."""
+    tokens = tokenise(texts, punctuation=True)
+    kept = np.flatnonzero(tokens.flags & PUNCTUATION == 0)
+    return Tokens(texts, tokens.records.take(kept), kept.searchsorted(tokens.offsets)), tag_tokens(tokens, tagger)[kept]

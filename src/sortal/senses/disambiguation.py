@@ -1,0 +1,249 @@
+"""Choosing each mention's sense from what speaks for it: its frequency, and how well it fits the words around it."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise, repeat
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from sortal.errors import InputError
+from sortal.kernels import in_threads, kernel
+from sortal.senses import mentions as found
+from sortal.senses.contexts import Rows, SenseContexts, rows_of, window_cosines
+from sortal.senses.glosses import gloss_similarity
+from sortal.senses.lexicon import PARTS_OF_SPEECH, vectors_for
+from sortal.senses.mentions import Mentions
+from sortal.senses.walks import mention_vectors, walked_vectors
+from sortal.storage import Stored, cached_arrays, read_only
+from sortal.text.strings import Strings, as_texts
+from sortal.text.tagger import Tagger
+from sortal.text.tokens import character_spans, number_distinct
+from sortal.thesaurus import Concept, Source, Thesaurus
+
+METHODS = ("default", "thesis", "first")
+MAX_DEPTH = 4
+
+
+class Weights(NamedTuple):
+    """What each signal adds to a sense's log-odds in the default method. scripts/fit_sense_weights.py fits them."""
+
+    frequency: float = 0.5
+    cosine: float = 10
+    case: float = 0.5
+    near: float = 2
+    pooled: float = 5
+    word: float = 2
+
+
+_WINDOW, _VECTOR_WINDOW = 25, 8  # content words on each side
+_PASSAGE = 4000  # mentions. A longer text is taken as several, which bounds the memory.
+_BATCH_BYTES = 20_000  # so that the mentions' vectors stay in the processor's cache
+
+
+class Sense(NamedTuple):
+    """`text[start:end]` means `concept`.
+
+    `score` is the sense's probability among the word's senses; with the method "thesis" it is the cosine.
+    """
+
+    start: int
+    end: int
+    concept: Concept
+    score: float
+
+
+class Chosen(NamedTuple):
+    """The senses found in many texts, in columns and in text order. Spans count characters in their text."""
+
+    texts: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+    concepts: np.ndarray  # indices in the thesaurus
+    scores: np.ndarray
+
+
+@kernel
+def _candidates(mentions: np.ndarray, senses: Rows) -> tuple[np.ndarray, np.ndarray]:
+    """Row offsets for the mentions, and the place in `senses` of each of their senses."""
+    rows, offsets = np.empty(len(mentions), np.int64), np.zeros(len(mentions) + 1, np.int32)
+    for at, mention in enumerate(mentions):
+        rows[at] = mention.term * len(PARTS_OF_SPEECH) + mention.pos
+        offsets[at + 1] = offsets[at] + senses[0][rows[at] + 1] - senses[0][rows[at]]
+    places = np.empty(offsets[-1], np.int64)
+    for at in range(len(mentions)):
+        for sense in range(offsets[at], offsets[at + 1]):
+            places[sense] = senses[0][rows[at]] + sense - offsets[at]
+    return offsets, places
+
+
+@kernel
+def best_senses(offsets: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each mention's top sense, as a place in `scores` or -1, and its softmax probability. Ties go to the first."""
+    best, shares = np.empty(len(offsets) - 1, np.int64), np.empty(len(offsets) - 1, np.float32)
+    for mention in range(len(best)):
+        top, total = -1, np.float32(0)
+        for sense in range(offsets[mention], offsets[mention + 1]):
+            if top < 0 or scores[sense] > scores[top]:
+                top = sense
+        for sense in range(offsets[mention], offsets[mention + 1]):
+            total += np.exp(scores[sense] - scores[top])
+        best[mention], shares[mention] = top, 1 / total
+    return best, shares
+
+
+@lru_cache(maxsize=4)
+def _concept_signals(thesaurus: Thesaurus) -> tuple[sp.csr_array, np.ndarray]:
+    """The sketches of the concepts' contexts; and int8 (3, n_concepts), how each suits each `case` of a mention."""
+
+    def compute() -> Stored:
+        capitals = [[term[:1].isupper() for term in thesaurus.spellings(index)] for index in range(len(thesaurus))]
+        return {"fits": np.array([(0, any(each), -all(each)) for each in capitals], np.int8).T}, {}
+
+    return SenseContexts.of(thesaurus, 1).sketches(), cached_arrays(f"case-1-{thesaurus.fingerprint}", compute)[0]["fits"]
+
+
+class Disambiguator:
+    """A thesaurus and a method, ready for many texts. `disambiguate` describes the arguments."""
+
+    def __init__(
+        self,
+        thesaurus: Source = "wordnet",
+        *,
+        language: str = "en",
+        method: str = "default",
+        window: int | None = None,
+        depth: int = 2,
+        tagger: Tagger | None = None,
+    ) -> None:
+        if method not in METHODS:
+            raise InputError(f"Unknown method {method!r}. Choose from: {', '.join(METHODS)}.")
+        if window is not None and not (isinstance(window, Integral) and window >= 1):
+            raise InputError(f"The window is {window!r}, but it counts words. Give a whole number from 1.")
+        if not (isinstance(depth, Integral) and 0 <= depth <= MAX_DEPTH):
+            raise InputError(f"The depth is {depth!r}, but it counts links. Give a whole number from 0 to {MAX_DEPTH}.")
+        self.thesaurus = Thesaurus.open(thesaurus, language)
+        self.method, self.depth, self.tagger = method, int(depth), tagger
+        self.window = min(int(window or _WINDOW), _PASSAGE)
+
+    def in_texts(self, texts: Any, n_jobs: int | None = None) -> Chosen:
+        """The senses in a list or column of texts."""
+        parts = as_texts(texts).parts(_BATCH_BYTES)
+        results = [self._in_batch(parts[0])]  # alone, so that what all threads need is computed once
+        if len(parts) == 1:
+            return results[0]
+        results += in_threads(self._in_batch, parts[1:], 1 if self.tagger else n_jobs)
+        for result, before in zip(results[1:], np.cumsum([len(part) for part in parts]), strict=False):
+            result.texts[:] += before
+        return Chosen(*map(np.concatenate, zip(*results, strict=True)))
+
+    def in_sentences(self, sentences: Sequence[Sequence[tuple[str, str, str]]]) -> list[Concept | None]:
+        mentions = found.in_sentences(sentences, self.thesaurus)
+        concepts = np.full(sum(map(len, sentences)), -1)
+        concepts[mentions.records["place"]] = self._choose(mentions)[0]
+        return [Concept(self.thesaurus, index) if index >= 0 else None for index in concepts.tolist()]
+
+    def scores(self, mentions: Mentions, weights: Weights = Weights()) -> tuple[Rows, np.ndarray]:
+        """Each mention's candidate concepts, and a score for each."""
+        lexicon, records, bounds = mentions
+        offsets, places = _candidates(records, lexicon.senses)
+        concepts, terms = lexicon.senses[1][places], records["term"].copy()
+        if self.method == "first":
+            return (offsets, concepts), lexicon.log_weights[places]
+
+        def cosines(idf: np.ndarray, contexts: sp.csr_array, rows: np.ndarray) -> np.ndarray:
+            senses, values = (offsets, rows), read_only(contexts.data)
+            return window_cosines(terms, bounds, self.window, lexicon.stems, idf, senses, rows_of(contexts), values)
+
+        if self.method == "thesis":
+            contexts = SenseContexts.of(self.thesaurus, self.depth)
+            rows, firsts = number_distinct(concepts)
+            return (offsets, concepts), cosines(contexts.idf, contexts.vectors(concepts[firsts]), rows)
+
+        sketches, case_fits = _concept_signals(self.thesaurus)
+        scores = weights.frequency * lexicon.log_weights[places]
+        scores += weights.cosine * cosines(SenseContexts.of(self.thesaurus, 1).idf, sketches, concepts)
+        scores += weights.case * case_fits[records["case"].repeat(offsets[1:] - offsets[:-1]), concepts]
+        if vectors := vectors_for(self.thesaurus):
+            words, _ = number_distinct((np.arange(len(bounds) - 1) << 32).repeat(bounds[1:] - bounds[:-1]) + terms)
+            shares = float(weights.near), float(weights.pooled), float(weights.word)
+            around = mention_vectors(terms, words, bounds, lexicon.pieces, vectors.weights, _VECTOR_WINDOW, shares)
+            senses = sp.csr_array((scores, concepts, offsets), shape=(len(terms), len(self.thesaurus)))
+            scores += gloss_similarity(senses, around, walked_vectors(self.thesaurus, vectors))
+        return (offsets, concepts), scores
+
+    def _choose(self, mentions: Mentions) -> tuple[np.ndarray, np.ndarray]:
+        """Each mention's concept, or -1, and its score."""
+        lexicon, records, bounds = mentions
+        if len(records) > _PASSAGE:
+            middle = len(records) // 2
+            if len(between := bounds[(bounds > 0) & (bounds < len(records))]):
+                middle = between[len(between) // 2]
+            halves = [
+                self._choose(Mentions(lexicon, records[start:stop], np.unique(bounds.clip(start, stop)) - start))
+                for start, stop in pairwise((0, middle, len(records)))
+            ]
+            return np.concatenate([half[0] for half in halves]), np.concatenate([half[1] for half in halves])
+        (offsets, concepts), scores = self.scores(mentions)
+        best, shares = best_senses(offsets, scores)
+        return np.append(concepts, -1)[best], np.append(scores, 0)[best] if self.method == "thesis" else shares
+
+    def _in_batch(self, texts: Strings) -> Chosen:
+        mentions, tokens = found.in_texts(texts, self.thesaurus, self.tagger)
+        concepts, scores = self._choose(mentions)
+        kept = np.flatnonzero(concepts >= 0)
+        firsts = mentions.records["place"][kept]
+        lasts = firsts + mentions.records["length"][kept] - 1
+        owners, starts = mentions.bounds.searchsorted(kept, "right") - 1, tokens.records["start"]
+        spans = character_spans(texts, owners, starts[firsts], starts[lasts] + tokens.records["size"][lasts])
+        return Chosen(owners, *spans, concepts[kept], scores[kept])
+
+
+def disambiguate(
+    text: str,
+    thesaurus: Source = "wordnet",
+    *,
+    language: str = "en",
+    method: str = "default",
+    window: int | None = None,
+    depth: int = 2,
+    tagger: Tagger | None = None,
+) -> list[Sense]:
+    """The concept that each content word or phrase of `text` means, in text order.
+
+    >>> disambiguate("He cashed a check at the bank")[-1].concept
+    Concept('08420278-n', 'depository financial institution')
+
+    Parameters
+    ----------
+    thesaurus : "wordnet", a path, a `Thesaurus`, or a list of these
+    method : "default"; "thesis", section 4.1 of Ifrim (2005); or "first", always the most frequent sense
+    window : how many content words on each side of a word are compared with its senses' contexts; 25 by default
+    depth : for "thesis", how many links away a concept may be and still belong to a sense's context
+    tagger : a function from a sentence's words to their universal tags, in place of `sortal.tag`
+    """
+    if not isinstance(text, str):
+        raise InputError(f"Expected one text, but got {type(text).__name__}. For many, use Disambiguator().in_texts.")
+    chooser = Disambiguator(thesaurus, language=language, method=method, window=window, depth=depth, tagger=tagger)
+    _, starts, ends, concepts, scores = (column.tolist() for column in chooser.in_texts([text]))
+    return list(map(Sense._make, zip(starts, ends, map(Concept, repeat(chooser.thesaurus), concepts), scores)))
+
+
+def disambiguate_tokens(
+    sentences: Sequence[Sequence[tuple[str, str, str]]],
+    thesaurus: Source = "wordnet",
+    *,
+    language: str = "en",
+    method: str = "default",
+    window: int | None = None,
+    depth: int = 2,
+) -> list[list[Concept | None]]:
+    """For each of one document's sentences of (word, lemma, universal tag), a concept or None per token.
+
+    Only nouns, verbs, adjectives and adverbs get a concept. The other arguments are those of `disambiguate`.
+    """
+    chooser = Disambiguator(thesaurus, language=language, method=method, window=window, depth=depth)
+    concepts = iter(chooser.in_sentences(sentences))
+    return [[next(concepts) for _ in sentence] for sentence in sentences]

@@ -1,0 +1,85 @@
+"""Terms as disambiguation needs them: their senses by part of speech, their stems and their vectors' pieces."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from sortal.senses.contexts import Rows, SenseContexts, rows_of
+from sortal.storage import Arrays, Stored, cached_arrays, read_only
+from sortal.text.index import ENTRY, TermIndex, entries_of
+from sortal.text.languages import function_words
+from sortal.text.strings import offsets_of
+from sortal.text.terms import Phrasebook, renumbered
+from sortal.text.tokens import hash_words
+from sortal.thesaurus import Thesaurus
+from sortal.vectors.static import StaticVectors
+
+PARTS_OF_SPEECH = (None, "n", "v", "a", "r")
+
+
+def vectors_for(thesaurus: Thesaurus) -> StaticVectors | None:
+    return StaticVectors.open() if thesaurus.language == "en" else None
+
+
+class Lexicon:
+    """The senses of term t as part of speech p are row `t * len(PARTS_OF_SPEECH) + p` of `senses`, likeliest first."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self.arrays = arrays
+        self.senses: Rows = arrays["senses.offsets"], arrays["senses"]
+        self.stems: Rows = arrays["stems.offsets"], arrays["stems"]
+        self.pieces: Rows = arrays["pieces.offsets"], arrays["pieces"]
+        self.log_weights = arrays["log_weights"]  # one per sense
+        self.is_content = arrays["is_content"]  # one per term: whether it has senses, or can tell about other words'
+        self.has_senses = np.diff(self.senses[0]).reshape(-1, len(PARTS_OF_SPEECH)) > 0
+
+    @classmethod
+    def of(cls, terms: Sequence[str], thesaurus: Thesaurus, lemmas: bool = False) -> "Lexicon":
+        """With `lemmas`, terms are base forms: they get their own senses if they have any, even as function words."""
+        grammar, vectors = function_words(thesaurus.language), vectors_for(thesaurus)
+        is_content = np.diff(thesaurus.sense_weights(terms).indptr) > 0
+        asked = [term if lemmas or known else "" for term, known in zip(terms, is_content.tolist(), strict=True)]
+        asked, parts = [term for term in asked for _ in PARTS_OF_SPEECH], PARTS_OF_SPEECH * len(terms)
+        senses = thesaurus.senses(asked, parts)
+        owners, kept = senses.owners(), np.ones(len(senses.concepts), bool)
+        if lemmas:
+            own = thesaurus.senses(asked, parts, exact=True)
+            is_own = np.isin(owners << 32 | senses.concepts, own.owners() << 32 | own.concepts)
+            kept = is_own | (np.diff(own.offsets) == 0)[owners]
+        is_content |= np.array([term.isalpha() and len(term) > 1 and term.lower() not in grammar for term in terms], bool)
+        spoken = [term if content else "" for term, content in zip(terms, is_content.tolist(), strict=True)]
+        arrays = {
+            "senses.offsets": offsets_of(np.bincount(owners[kept], minlength=len(asked))).astype(np.int32),
+            "senses": senses.concepts[kept].astype(np.int32),
+            "log_weights": np.log(senses.weights[kept]),
+            "is_content": is_content,
+        }
+        stems = SenseContexts.of(thesaurus, 1).bags(spoken)
+        arrays["stems.offsets"], arrays["stems"] = rows_of(stems)
+        arrays["pieces.offsets"], arrays["pieces"] = rows_of(vectors.pieces(spoken) if vectors else stems)
+        return cls({name: read_only(array) for name, array in arrays.items()})
+
+
+class Listed(NamedTuple):
+    index: TermIndex
+    lexicon: Lexicon
+
+
+@lru_cache(maxsize=1)
+def every_term(thesaurus: Thesaurus) -> Listed:
+    """The lexicon of an English thesaurus that can list all its inflections, so that no text needs one of its own."""
+
+    def compute() -> Stored:
+        book = Phrasebook.of(thesaurus, thesaurus.language)
+        words = [term for term in thesaurus.terms if " " not in term and not term.isupper()]
+        words = list(dict.fromkeys([*sorted(function_words("en")), *book.words, *words, *thesaurus.inflections()[0]]))
+        entries = [
+            entries_of(hash_words(words), np.arange(len(words)), book.bases(words)),
+            renumbered(book.entries, len(words) + np.arange(len(book.terms))),
+        ]
+        return Lexicon.of(words + book.terms, thesaurus).arrays | {"entries": np.concatenate(entries).view(np.int64)}, {}
+
+    arrays, _ = cached_arrays(f"lexicon-1-{thesaurus.fingerprint}-{StaticVectors.open().fingerprint}", compute)
+    return Listed(TermIndex.of(arrays["entries"].view(ENTRY)), Lexicon(arrays))

@@ -1,0 +1,113 @@
+"""The content words and phrases of some texts, each with its part of speech: what disambiguation chooses senses for."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sortal.errors import InputError
+from sortal.kernels import kernel
+from sortal.senses.lexicon import PARTS_OF_SPEECH, Lexicon, every_term
+from sortal.text import index
+from sortal.text import tokens as tk
+from sortal.text.strings import Strings
+from sortal.text.tagger import TAGS, THESAURUS_POS, Tagger, tagged_words
+from sortal.text.terms import Phrasebook
+from sortal.thesaurus import Thesaurus
+from sortal.thesaurus.builder import fold_terms
+from sortal.thesaurus.layer import wordnet
+
+ANY, NOUN, VERB, ADJECTIVE, ADVERB = range(len(PARTS_OF_SPEECH))
+CONTEXT_ONLY = -1
+# `place` is the first of `length` tokens. `case` is 1 for a capital inside a sentence, -1 for none, 0 if it says nothing.
+MENTION = np.dtype([("term", "i4"), ("place", "i4"), ("length", "i2"), ("pos", "i1"), ("case", "i1")], align=True)
+
+_POS_OF_TAG = {tag: PARTS_OF_SPEECH.index(pos) for tag, pos in THESAURUS_POS.items()}
+_POS_OF_TAG_NUMBER = np.array([_POS_OF_TAG.get(tag, ANY) for tag in TAGS], np.int8)
+
+
+class Mentions(NamedTuple):
+    """Text i owns `records[bounds[i]:bounds[i + 1]]`. A mention's `term` is a row of `lexicon`."""
+
+    lexicon: Lexicon
+    records: np.ndarray
+    bounds: np.ndarray
+
+
+@kernel(_nrt=False)
+def _phrase_pos(has_senses: np.ndarray, pos: np.ndarray) -> int:
+    """What a phrase can be, given its words' parts of speech. "Cashed in" is no noun, and "the check in" no verb."""
+    if pos[0] == VERB and has_senses[VERB]:
+        return VERB
+    if has_senses[NOUN] and pos[-1] != VERB or has_senses[NOUN] and pos[0] == NOUN == pos[-1]:
+        return NOUN
+    return ANY if has_senses[ADJECTIVE] or has_senses[ADVERB] or pos[0] == ANY == pos[-1] else CONTEXT_ONLY
+
+
+@kernel
+def _select(
+    tokens: np.ndarray, pos: np.ndarray, found: np.ndarray, has_senses: np.ndarray, is_content: np.ndarray
+) -> np.ndarray:
+    """MENTION, in text order: each phrase, and each content word that is in none."""
+    mentions = np.zeros(len(tokens), MENTION)
+    for hit in found:  # a text's phrases come after its words, and replace them
+        if hit.kind == index.BEGINNING or not is_content[hit.term]:
+            continue
+        wanted = pos[hit.token]
+        if hit.kind == index.PHRASE:
+            wanted = _phrase_pos(has_senses[hit.term], pos[hit.token : hit.token + hit.length])
+            if wanted == CONTEXT_ONLY:
+                continue
+        mention, flags = mentions[hit.token], tokens[hit.token].flags
+        mention.term, mention.place, mention.length = hit.term, hit.token, hit.length
+        mention.pos = wanted if has_senses[hit.term, wanted] else ANY  # the tagger is sometimes wrong
+        is_plain = flags & (tk.HAS_LOWER | tk.SENTENCE_START) == tk.HAS_LOWER
+        mention.case = is_plain if flags & tk.CAPITALISED else -1
+    count, at = 0, 0
+    while at < len(tokens):
+        length = mentions[at].length
+        mentions[count] = mentions[at]
+        count, at = count + (length > 0), at + max(length, 1)
+    return mentions[:count]
+
+
+def in_texts(texts: Strings, thesaurus: Thesaurus, tagger: Tagger | None) -> tuple[Mentions, tk.Tokens]:
+    """The mentions in running text, and the tokens that their places count."""
+    if (tagger or thesaurus.language == "en") and any(layer.arrays["pos"].any() for layer in thesaurus.layers):
+        tokens, tags = tagged_words(texts, tagger)
+        pos = _POS_OF_TAG_NUMBER[tags]
+    else:
+        tokens = tk.tokenise(texts)
+        pos = np.full(len(tokens), ANY, np.int8)
+    if thesaurus.language == "en" and thesaurus.layers == (wordnet(),):
+        terms, lexicon = every_term(thesaurus)
+        occurrences = terms.occurrences(tokens)
+    else:
+        collected = Phrasebook.of(thesaurus, thesaurus.language).collect(tokens)
+        occurrences, lexicon = collected.occurrences, Lexicon.of(collected.terms, thesaurus)
+    records = _select(tokens.records, pos, occurrences.found, lexicon.has_senses, lexicon.is_content)
+    return Mentions(lexicon, records, np.searchsorted(records["place"], tokens.offsets)), tokens
+
+
+def in_sentences(sentences: Sequence[Sequence[tuple[str, str, str]]], thesaurus: Thesaurus) -> Mentions:
+    """The mentions among the (word, lemma, tag) tokens of one text. Their places count all its tokens."""
+    try:
+        tokens = [
+            (word, lemma or word, _POS_OF_TAG.get(tag.upper(), CONTEXT_ONLY), at == 0)
+            for sentence in sentences
+            for at, (word, lemma, tag) in enumerate(sentence)
+        ]
+        folded = fold_terms([lemma for _, lemma, _, _ in tokens])
+        # A lemma is often given in lower case, which would turn "US" into "us".
+        terms = [term.upper() if token[0].isupper() and " " not in term else term for token, term in zip(tokens, folded)]
+    except (TypeError, ValueError, AttributeError):
+        raise InputError(
+            'Expected a list of sentences, each a list of (word, lemma, tag), such as [[("banks", "bank", "NOUN")]].'
+        ) from None
+    numbers = {term: number for number, term in enumerate(dict.fromkeys(terms))}
+    records = [
+        (numbers[term], place, 1, pos, -1 if word[:1].islower() else not (opens or word.isupper()))
+        for place, (term, (word, _, pos, opens)) in enumerate(zip(terms, tokens, strict=True))
+        if pos != CONTEXT_ONLY
+    ]
+    return Mentions(Lexicon.of(list(numbers), thesaurus, True), np.array(records, MENTION), np.array([0, len(records)]))
