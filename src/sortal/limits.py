@@ -6,3 +6,4 @@ THESAURUS_CONCEPTS = 5_000_000
 DECOMPRESSED_BYTES = 2_000_000_000  # of a compressed file that is held in memory whole
 REQUEST_BYTES = 32_000_000
 REQUEST_TEXTS = 100_000
+EXPLAIN_REQUEST_BYTES = 2_000_000  # evidence is many times the size of its text

@@ -1,0 +1,114 @@
+"""The prediction server: one model behind `POST /predict`."""
+
+import hmac
+from importlib.metadata import version
+from typing import Annotated, Any
+
+from fastapi import Depends, FastAPI, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic_core import to_json
+
+from sortal import limits
+from sortal.errors import InputError, LimitError
+from sortal.files import StrPath
+from sortal.model import Model
+from sortal.progress import log
+from sortal.server.hosting import address_of, is_loopback, listen, new_app, run
+from sortal.server.schemas import Health, PredictRequest, PredictResponse, Refusal
+
+_SMALL_BODY = 16_000  # bytes; answering these takes less time than handing them to a thread
+_REFUSALS = {
+    401: "The bearer token is missing or wrong.",
+    403: "A server with no token was called by a name that is not loopback.",
+    413: "The request is past a limit.",
+    422: "The body is not as described.",
+}
+
+
+def serve(model_file: StrPath, host: str, port: int, token: str | None) -> None:
+    """Answer requests until interrupted."""
+    if not token and not is_loopback(host):
+        raise InputError(
+            f"Other machines can reach {host!r}, so listening there needs a bearer token. "
+            "Set SORTAL_TOKEN to a long random string, or leave out --host."
+        )
+    app = create_app(Model.load(model_file), token)
+    with listen(host, port) as listener:
+        log.info("Serving %s at %s/predict, described at /docs. Ctrl-C stops it.", model_file, address_of(listener))
+        run(app, listener)
+
+
+def create_app(model: Model, token: str | None = None) -> FastAPI:
+    """The ASGI application. With a `token`, `/predict` needs it; without one, only calls to loopback are answered."""
+    app = new_app(local_only=not token, title="sortal", version=version("sortal"), docs_url="/docs", redoc_url=None)
+    _respond(model, b'{"texts": ["warm"], "explain": true}')  # so that no request waits for a compiler or a download
+
+    @app.post(
+        "/predict",
+        dependencies=[_requiring(token)] if token else [],
+        response_model=PredictResponse,
+        responses={status: {"model": Refusal, "description": why} for status, why in _REFUSALS.items()},
+        openapi_extra={
+            "requestBody": {
+                "required": True,
+                "content": {"application/json": {"schema": PredictRequest.model_json_schema()}},
+            }
+        },
+    )
+    async def predict(request: Request) -> Response:
+        """Sort texts into the model's categories."""
+        # Read here, not by FastAPI, which would take in the whole body before it looked at the token.
+        body = await request.body()
+        is_quick = len(body) <= _SMALL_BODY and not model.encoder
+        content = _respond(model, body) if is_quick else await run_in_threadpool(_respond, model, body)
+        return Response(content, media_type="application/json")
+
+    @app.get("/health")
+    async def health() -> Health:
+        """Answers once the model is ready. Needs no token."""
+        return {"status": "ok"}
+
+    return app
+
+
+def _requiring(token: str) -> Any:
+    if not (token.isascii() and token.isprintable()) or " " in token:
+        raise InputError("The token has a space or a character outside ASCII, which a header cannot carry. Remove it.")
+
+    async def check(
+        given: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))],
+    ) -> None:
+        if not given or not hmac.compare_digest(given.credentials.encode(), token.encode()):
+            detail = f"The token is {'wrong' if given else 'missing'}. Send the header `Authorization: Bearer TOKEN`."
+            raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+
+    return Depends(check)
+
+
+def _respond(model: Model, body: bytes) -> bytes:
+    request = PredictRequest.model_validate_json(body)
+    if request.explain and len(body) > limits.EXPLAIN_REQUEST_BYTES:
+        raise LimitError(
+            f"The request has {len(body):,} bytes, and the limit with `explain` is {limits.EXPLAIN_REQUEST_BYTES:,}. "
+            "Send it in parts."
+        )
+    answers = model.answer(request.texts)
+    columns = answers.category.tolist(), answers.confidence.tolist(), answers.because, answers.review
+    predictions: list[dict[str, Any]] = [
+        {
+            "category": model.categories[place] if place >= 0 else None,
+            "confidence": round(confidence, 4),
+            "because": because,
+            "review": review,
+        }
+        for place, confidence, because, review in zip(*columns, strict=True)
+    ]
+    if answers.chosen is not None:
+        for prediction, chosen in zip(predictions, answers.chosen, strict=True):
+            prediction["categories"] = model.classes[chosen].tolist()
+            prediction["category"] = prediction["category"] if chosen.any() else None
+    if request.explain:
+        for prediction, explained in zip(predictions, model.explain(request.texts), strict=True):
+            prediction["evidence"] = [item._asdict() for item in explained.evidence]
+    return to_json({"predictions": predictions})

@@ -1,0 +1,195 @@
+import asyncio
+import os
+import re
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import httpx
+import pytest
+import schemathesis
+from fastapi.testclient import TestClient
+from hypothesis import HealthCheck, given, settings
+
+from sortal import limits
+from sortal.errors import InputError
+from sortal.server import predicting
+from sortal.server.hosting import LOOPBACK, is_loopback, listen
+from sortal.server.predicting import create_app
+
+TOKEN = "a-test-token"
+BEARER = {"Authorization": f"Bearer {TOKEN}"}
+
+
+def client_of(model, token=None):
+    return TestClient(create_app(model, token), base_url="http://localhost")
+
+
+def predictions(client, texts, **options):
+    return client.post("/predict", json={"texts": texts, **options}).raise_for_status().json()["predictions"]
+
+
+@pytest.fixture(scope="module")
+def client(tiny_model):
+    return client_of(tiny_model)
+
+
+@pytest.mark.parametrize("copies", [1, 2000])  # answered on the event loop, and on a thread
+def test_answers_are_the_models_own(client, tiny_model, copies):
+    texts = ["The courier!", "invoice", "", None, "n/a", "zxqv"] * copies
+    answers, got = tiny_model.answer(texts), predictions(client, texts)
+    assert [each["category"] for each in got[:5]] == ["delivery", "billing", None, None, None]
+    assert [each["confidence"] for each in got] == pytest.approx(answers.confidence, abs=1e-4)
+    assert [(each["because"], each["review"]) for each in got] == list(
+        zip(answers.because, answers.review, strict=True)
+    )
+
+
+def test_explain_adds_evidence_and_changes_nothing_else(client):
+    texts = ["👍 café courier", ""]
+    explained = predictions(client, texts, explain=True)
+    evidence = [each.pop("evidence") for each in explained]
+    assert explained == predictions(client, texts)
+    strongest = {"start": 7, "end": 14, "word": "courier", "concept": "courier", "broader": "messenger"}
+    assert evidence[0][0] == {**strongest, "weight": pytest.approx(3 / 2**0.5, abs=1e-3)}
+    assert evidence[1] == []
+
+
+def test_a_multi_label_model_lists_its_categories_with_their_types(tiny_model):
+    got = predictions(client_of(replace(tiny_model, categories=[7, 9], multi_label=True)), ["café", "invoice", "zxqv"])
+    assert [(each["category"], each["categories"]) for each in got] == [(9, [7, 9]), (7, [7]), (None, [])]
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (b"", "Invalid JSON"),
+        (b'{"texts": ["\xff"]}', "Invalid JSON"),
+        (b'{"texts": ["\\ud800"]}', "Invalid JSON"),
+        (b"[" * 100_000, "Invalid JSON"),
+        (b"{}", "texts: Field required"),
+        (b'{"texts": "one"}', "texts: Input should be a valid array"),
+        (b'{"texts": ["a", 3]}', "texts.1: Input should be a valid string"),
+        (b'{"texts": [], "explain": "yes"}', "explain: Input should be a valid boolean"),
+        (b'{"texts": [], "explian": true}', "explian: Extra inputs"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_bad_body_is_refused_with_the_cause(client, body, cause):
+    response = client.post("/predict", content=body)
+    assert response.status_code == 422
+    assert cause in response.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    ("count", "size", "explain", "limit"),
+    [
+        (limits.REQUEST_TEXTS + 1, 0, False, limits.REQUEST_TEXTS),
+        (1, limits.TEXT_BYTES + 1, False, limits.TEXT_BYTES),
+        (1, limits.EXPLAIN_REQUEST_BYTES, True, limits.EXPLAIN_REQUEST_BYTES),
+    ],
+)
+def test_a_request_past_a_limit_is_told_the_limit(client, count, size, explain, limit):
+    response = client.post("/predict", json={"texts": ["a" * size] * count, "explain": explain})
+    assert response.status_code == 413
+    assert str(limit) in response.json()["detail"].replace(",", "")
+
+
+@pytest.mark.parametrize(
+    ("headers", "status", "most_read"),
+    [(BEARER, 413, limits.REQUEST_BYTES + 10**6), ({**BEARER, "Content-Length": str(10**8)}, 413, 0), ({}, 401, 0)],
+)
+def test_a_huge_or_unauthorised_body_is_refused_before_it_is_read(tiny_model, headers, status, most_read):
+    read = 0
+
+    async def chunks():
+        nonlocal read
+        while read < 10**8:
+            read += 10**6
+            yield b" " * 10**6
+
+    async def post():
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(create_app(tiny_model, TOKEN))) as client:
+            return await client.post("http://localhost/predict", content=chunks(), headers=headers)
+
+    assert asyncio.run(post()).status_code == status
+    assert read <= most_read
+
+
+def test_a_token_guards_predictions_but_not_health(tiny_model):
+    client = client_of(tiny_model, TOKEN)
+    for authorisation in (b"", b"Bearer", b"Bearer wrong", "Bearer é".encode(), f"Basic {TOKEN}".encode()):
+        assert client.post("/predict", json={"texts": []}, headers={"Authorization": authorisation}).status_code == 401
+    assert client.post("/predict", json={"texts": []}, headers=BEARER).json() == {"predictions": []}
+    assert client.get("/health").json() == {"status": "ok"}
+
+
+def test_a_token_that_no_client_could_send_is_refused(tiny_model):
+    with pytest.raises(InputError, match="header cannot carry"):
+        create_app(tiny_model, "secret\n")
+
+
+def test_without_a_token_only_loopback_names_are_answered(client, tiny_model):
+    hosts = ["localhost:8000", "127.0.0.1", "[::1]:80", "site.example", "127.0.0.1.site.example:8000"]
+    assert [client.get("/health", headers={"Host": host}).status_code for host in hosts] == [200, 200, 200, 403, 403]
+    assert client_of(tiny_model, TOKEN).get("/health", headers={"Host": "site.example"}).status_code == 200
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "site.example"])
+@pytest.mark.parametrize("token", [None, ""])
+def test_any_other_address_needs_a_token(monkeypatch, host, token):
+    monkeypatch.setattr(predicting, "listen", lambda *_: pytest.fail("went on to listen"))
+    assert not is_loopback(host)
+    with pytest.raises(InputError, match="SORTAL_TOKEN"):
+        predicting.serve("unread.sortal", host, 0, token)
+
+
+def test_a_busy_port_is_named():
+    with listen(LOOPBACK, 0) as first:
+        port = first.getsockname()[1]
+        with pytest.raises(InputError, match=f"port {port}: .* in use"):
+            listen(LOOPBACK, port)
+
+
+@pytest.mark.parametrize("multi_label", [False, True])
+@pytest.mark.parametrize("mode", schemathesis.GenerationMode)
+def test_the_server_keeps_to_its_openapi_document(tiny_model, multi_label, mode):
+    app = create_app(replace(tiny_model, multi_label=multi_label), TOKEN)
+    statuses = set()
+
+    @given(schemathesis.openapi.from_asgi("/openapi.json", app).as_strategy(generation_mode=mode))
+    @settings(suppress_health_check=list(HealthCheck))
+    def check(case):
+        statuses.add(case.call_and_validate(headers=BEARER).status_code)
+
+    check()
+    assert (200 if mode.is_positive else 422) in statuses
+
+
+def test_the_command_serves_many_clients_and_stops_cleanly(tiny_model, tmp_path):
+    tiny_model.save(tmp_path / "m.sortal")
+    command = [
+        sys.executable,
+        "-c",
+        "from sortal.cli import main; main()",
+        "serve",
+        tmp_path / "m.sortal",
+        "--port",
+        "0",
+    ]
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, env={**os.environ, "SORTAL_TOKEN": TOKEN}
+    ) as server:
+        try:
+            address = next(found[0] for line in server.stderr if (found := re.search(r"http://127.0.0.1:\d+", line)))
+            with httpx.Client(base_url=address, trust_env=False, timeout=60) as client, ThreadPoolExecutor(8) as pool:
+                assert client.post("/predict", json={"texts": []}).status_code == 401
+                client.headers.update(BEARER)
+                got = pool.map(lambda text: predictions(client, [text])[0]["category"], ["invoice", "courier"] * 40)
+                assert list(got) == ["billing", "delivery"] * 40
+            server.send_signal(signal.SIGINT)
+            assert (server.stderr.read(), server.wait(60)) == ("", 0)
+        finally:
+            server.kill()
