@@ -1,4 +1,4 @@
-"""What every `sortal study` command does with its report."""
+"""What the commands that take a corpus share: their options, and what a study does with its report."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +8,28 @@ import typer
 if TYPE_CHECKING:
     from sortal.studies.report import Report
 
-Folder = Annotated[Path, typer.Option("--output", "-o", help="The folder for the page, the charts and results.csv.")]
+Folder = Annotated[
+    Path,
+    typer.Option(
+        "--output", "-o", metavar="FOLDER", file_okay=False, help="The folder for the page, the charts and results.csv."
+    ),
+]
+Data = Annotated[
+    str,
+    typer.Argument(
+        metavar="DATA", help="A table or folder of texts; or Reuters-21578 or 20 Newsgroups, as archive or folder."
+    ),
+]
+Test = Annotated[str | None, typer.Option(metavar="FILE", help="Test texts, read as DATA is.")]
+Only = Annotated[
+    str | None, typer.Option(metavar="NAMES|FILE", help="Use only these categories, with commas between them.")
+]
+
+
+def category_names(option: str | None) -> list[str]:
+    from sortal.tables.categories import read_categories
+
+    return [] if option is None else [category.name for category in read_categories(option)]
 
 
 def deliver(report: "Report", folder: Path) -> None:
@@ -27,4 +48,6 @@ def deliver(report: "Report", folder: Path) -> None:
         for row in table.cells():
             shown.add_row(*row)
         console.print(shown)
+        if table.note:
+            console.print(table.note, end="\n\n")
     typer.echo(f"Wrote {report.save(folder)}", err=True)

@@ -33,6 +33,11 @@ class BayesNetClassifier(Learner):
         For each column that has cut points, its parents besides the class. The other columns play no part.
     """
 
+    cut_points_: list[np.ndarray]
+    parents_: dict[int, list[int]]
+    class_log_prior_: np.ndarray
+    log_tables_: list[np.ndarray]  # for each of `parents_`, indexed by class, the parents' states, and its own
+
     def __init__(self, max_parents: int = 1, *, nominal: Sequence[int] = ()) -> None:
         self.max_parents = max_parents
         self.nominal = nominal

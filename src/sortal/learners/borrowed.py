@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy.special import ndtr, softmax
+from sklearn.dummy import DummyClassifier
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
@@ -62,8 +63,9 @@ class SVMClassifier(Learner):
         table, labels = self._training_table(X, y)
         # LIBLINEAR penalises the intercept and SMO does not; scaling it up makes the penalty slight.
         machine = LinearSVC(C=self.C, loss="hinge", intercept_scaling=3, tol=0.01, max_iter=100_000, random_state=0)
+        machines = OneVsOneClassifier(machine) if len(self.classes_) > 1 else DummyClassifier()
         with _LIBLINEAR:
-            self.machines_ = make_pipeline(MinMaxScaler(), OneVsOneClassifier(machine)).fit(table.toarray(), labels)
+            self.machines_ = make_pipeline(MinMaxScaler(), machines).fit(table.toarray(), labels)
         return self
 
     def predict(self, X: Any) -> np.ndarray:

@@ -29,6 +29,10 @@ class C45Classifier(Learner):
         The columns whose numbers are codes. A test on one has a branch per value.
     """
 
+    tree_: Tree
+    shares_: np.ndarray  # (n_nodes, n_classes)
+    nominal_values_: dict[int, np.ndarray]
+
     def __init__(self, confidence: float = 0.25, min_samples_leaf: int = 2, *, nominal: Sequence[int] = ()) -> None:
         self.confidence = confidence
         self.min_samples_leaf = min_samples_leaf

@@ -40,11 +40,11 @@ def bar_chart(means: pl.DataFrame, x: str, series: str, y_label: str, reference:
     for at, name in enumerate(names):
         rows = means.filter(pl.col(series) == name)
         places = np.array([clusters.index(value) for value in rows[x]]) + (at - (len(names) - 1) / 2) * width
-        errors = {"yerr": rows["error"].to_numpy(), "error_kw": {"ecolor": INK, "elinewidth": 0.8, "capsize": 2}}
+        errors: dict = {"yerr": rows["error"].to_numpy(), "error_kw": {"ecolor": INK, "elinewidth": 0.8, "capsize": 2}}
         bars = axes.bar(places, rows["mean"].to_numpy(), 0.92 * width, label=str(name), **errors)
         if len(means) <= 20:
             axes.bar_label(bars, fmt="%.0f", label_type="center", color="white", fontsize=8, fontweight="bold")
-    slanted = {"rotation": 30, "ha": "right"} if sum(len(str(value)) + 2 for value in clusters) > 75 else {}
+    slanted: dict = {"rotation": 30, "ha": "right"} if sum(len(str(value)) + 2 for value in clusters) > 75 else {}
     axes.set_xticks(range(len(clusters)), [str(value) for value in clusters], **slanted)
     return _finished(axes, reference)
 
@@ -64,9 +64,9 @@ def line_chart(
     """A line with error bars for each value of the column `series`, against the numbers in the column `x`."""
     axes = _canvas(x_label, y_label)
     for name, marker in zip(_distinct(means, series), cycle("osD^vPX<>")):
-        points = means.filter(pl.col(series) == name).sort(x).select(x, "mean", "error").to_numpy().T
+        xs, ys, errors = means.filter(pl.col(series) == name).sort(x).select(x, "mean", "error").to_numpy().T
         style = marker + ("--" if name in dashed else "-")
-        axes.errorbar(*points, fmt=style, label=str(name), markersize=4, elinewidth=0.7, capsize=2)
+        axes.errorbar(xs, ys, errors, fmt=style, label=str(name), markersize=4, elinewidth=0.7, capsize=2)
     if log_x:
         axes.set_xscale("log")
         axes.minorticks_off()

@@ -51,6 +51,13 @@ class Corpus:
         return Corpus(self.name, narrowed(self.train), narrowed(self.test))
 
 
+def listed_by_label(documents: list[Document], categories: Iterable[str]) -> tuple[list[int], list[str]]:
+    """A row for each label that is among `categories`: the document's place, and the label."""
+    wanted = set(categories)
+    pairs = [(row, label) for row, document in enumerate(documents) for label in document.labels if label in wanted]
+    return [row for row, _ in pairs], [label for _, label in pairs]
+
+
 def read_published(path: StrPath) -> Corpus | None:
     """The corpus in an archive or folder; None for a folder that holds neither, or a file that is no archive.
 
