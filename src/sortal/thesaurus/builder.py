@@ -84,8 +84,11 @@ class _SenseTable:
         long = [spelling.isupper() for spelling in draft.spellings if len(spelling) > 7]
         self.is_shouted = 2 * sum(long) > len(long)  # the whole file is typed in capitals
         self.forms = self._inflected_forms()
-        self.everyday = self._everyday_words()
-        everyday = self.everyday.union(*(layer.strings("everyday") for layer in known))
+        self.everyday = self._everyday_words(np.ones(len(senses), bool))
+        # A rare word that heads no concept is mostly the same abbreviation in lower case ("atm", "tv").
+        is_common = self.counts > 1
+        is_common[np.unique(self.concepts, return_index=True)[1]] = True
+        everyday = self._everyday_words(is_common).union(*(layer.strings("everyday") for layer in known))
         acronyms = self._acronyms_apart(everyday)
         for sense in acronyms:
             self.terms[sense] = self.terms[sense].upper()
@@ -122,14 +125,11 @@ class _SenseTable:
             return {sense for sense in capitals if terms[sense] in grammar}
         return {sense for sense in capitals if terms[sense] in everyday or terms[sense] in grammar}
 
-    def _everyday_words(self) -> set[str]:
-        """The short words that an acronym could be taken for."""
-        # In a wordnet, a capital marks a name, and a rare word that heads no concept is mostly an abbreviation ("atm").
-        is_common = self.counts > 1
-        is_common[np.unique(self.concepts, return_index=True)[1]] = True
-        is_everyday = [
-            spelling.islower() and common if pos else not spelling.isupper()
-            for spelling, common, pos in zip(self.spellings, is_common.tolist(), self.pos, strict=True)
+    def _everyday_words(self, eligible: np.ndarray) -> set[str]:
+        """The short words and forms of the `eligible` senses that an acronym could be taken for."""
+        is_everyday = [  # in a wordnet, a capital marks a name
+            spelling.islower() and chosen if pos else not spelling.isupper()
+            for spelling, chosen, pos in zip(self.spellings, eligible.tolist(), self.pos, strict=True)
         ]
         words = chain(zip(self.terms, count()), self.forms)
         return {word for word, sense in words if is_everyday[sense] and len(word) <= 8 and " " not in word}

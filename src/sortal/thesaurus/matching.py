@@ -1,15 +1,17 @@
 """From terms to their senses, through the layers: the latest layer that knows a term speaks for it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from sortal.text.languages import function_words
 from sortal.text.strings import offsets_of
 from sortal.thesaurus.layer import Layer, stem_keys, term_keys
 
 # A base's count covers all its forms, so "glasses" is likelier to be spectacles than the count of "glass" suggests.
 _INFLECTED_SHARE = 0.2
+_UNCASED = "\u0590"  # where the scripts begin in which one character can be a word
 
 
 class Senses(NamedTuple):
@@ -25,6 +27,22 @@ class Senses(NamedTuple):
     def owners(self) -> np.ndarray:
         """Which term each sense belongs to."""
         return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+
+
+def as_sought(typed: str, folded: str) -> str:
+    """A folded term, but in capitals if it is one word that was typed so: it may be an acronym."""
+    return folded.upper() if typed.isupper() and " " not in folded else folded
+
+
+def content_only(terms: Sequence[str], language: str, acronyms: Container[str] = ()) -> list[str]:
+    """`terms`, with "" for each function word that is not among `acronyms`, each number and each single letter."""
+    grammar = function_words(language)
+    return [
+        ""
+        if (term.lower() in grammar and term not in acronyms) or term.isdigit() or (len(term) == 1 and term < _UNCASED)
+        else term
+        for term in terms
+    ]
 
 
 def match(layers: Sequence[Layer], terms: Sequence[str], pos: np.ndarray, exact: bool) -> Senses:

@@ -14,12 +14,12 @@ import numpy as np
 from sortal.errors import InputError
 from sortal.files import StrPath
 from sortal.storage import read_only
-from sortal.text.languages import function_words, language_code
+from sortal.text.languages import language_code
 from sortal.text.strings import Strings, offsets_of
 from sortal.thesaurus.concept import Concept
 from sortal.thesaurus.draft import KIND_NUMBERS
 from sortal.thesaurus.layer import WORDNET, Layer, wordnet
-from sortal.thesaurus.matching import Senses, match
+from sortal.thesaurus.matching import Senses, as_sought, content_only, match
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -111,9 +111,8 @@ class Thesaurus:
         from sortal.thesaurus.builder import fold_terms
 
         (folded,) = fold_terms([term.encode(errors="replace").decode()])
-        is_acronym = term.isupper() and " " not in folded
-        found = self.senses([folded.upper() if is_acronym else folded], pos).concepts.tolist()
-        if is_acronym:  # "EU" before "Eu"
+        found = self.senses([as_sought(term, folded)], pos).concepts.tolist()
+        if term.isupper() and " " not in folded:  # "EU" before "Eu"
             found.sort(key=lambda index: term.strip() not in self.spellings(index))
         return [Concept(self, index) for index in found]
 
@@ -141,12 +140,8 @@ class Thesaurus:
 
     def content_only(self, terms: Sequence[str]) -> list[str]:
         """`terms`, with "" for each that carries no meaning in a text."""
-        grammar = function_words(self.language)
-        shouted = [term for term in terms if term.isupper() and term.lower() in grammar]
-        skipped = grammar.union(set(shouted) - self._acronyms) if shouted else grammar
-        return [
-            "" if term in skipped or term.isdigit() or (len(term) == 1 and term < "\u0530") else term for term in terms
-        ]
+        acronyms = self._acronyms if any(map(str.isupper, terms)) else ()
+        return content_only(terms, self.language, acronyms)
 
     def near_spellings(self, term: str) -> list[str]:
         """Up to five terms that are spelled nearly like `term`, nearest first."""
@@ -232,6 +227,11 @@ class Thesaurus:
         """The distinct folded terms. An acronym stays in capitals if in lower case it is an everyday word."""
         terms = self._joined("terms")
         return terms if len(self.layers) == 1 else Strings.of(dict.fromkeys(terms))
+
+    @cached_property
+    def own_terms(self) -> frozenset[str]:
+        """The terms that the user brought: those of every layer but WordNet."""
+        return frozenset().union(*(layer.strings("terms") for layer in self.layers if layer is not wordnet()))
 
     @cached_property
     def irregular(self) -> dict[str, str]:

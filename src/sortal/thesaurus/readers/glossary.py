@@ -1,6 +1,8 @@
 """A glossary typed in a spreadsheet: `term`, and any of `synonyms`, `broader`, `definition` and `means`."""
 
 import re
+from collections import defaultdict
+from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from sortal.errors import ThesaurusError
@@ -11,6 +13,7 @@ from sortal.thesaurus.builder import fold_terms
 from sortal.thesaurus.concept import Concept
 from sortal.thesaurus.draft import ALTERNATIVE, Draft
 from sortal.thesaurus.file import ThesaurusFile
+from sortal.thesaurus.matching import as_sought, content_only
 
 _COLUMNS = {
     "term": ("term", "terms"),
@@ -69,14 +72,39 @@ class _Glossary:
 
         meanings = {row: [self._add_concept(row)] for row in rows if not row.means}
         self._add_terms(meanings)
-        for row in rows:
-            if row.means:
-                meanings[row] = self._resolve(row, "means")
-                self._add_terms({row: meanings[row]})
+        for row in self._pinning_order([row for row in rows if row.means]):
+            meanings[row] = self._resolve(row, "means")
+            self._add_terms({row: meanings[row]})
         for row, ids in meanings.items():
             for target in self._resolve(row, "broader"):
                 for id in ids:
                     self.draft.add_link(id, "broader", target)
+        self._warn_of_unmatchable(rows)
+
+    def _pinning_order(self, rows: list[_Row]) -> list[_Row]:
+        """Each row after the rows whose terms its `means` names."""
+        by_term = defaultdict(list)
+        for row in rows:
+            by_term[self.folded[row.term]].append(row)
+        needs = {
+            row: [other for item in _items(row.means) for other in by_term[self.folded[item]] if other.term != row.term]
+            for row in rows
+        }
+        try:
+            return list(TopologicalSorter(needs).static_order())
+        except CycleError as error:
+            row = min(error.args[1])
+            raise self.file.broken(f"row {row.number}", f"means {row.means!r} leads round in a circle") from None
+
+    def _warn_of_unmatchable(self, rows: list[_Row]) -> None:
+        spellings = [(row.number, spelling) for row in rows for spelling in _spellings(row)]
+        terms = [self.folded[spelling] for _, spelling in spellings]
+        for (number, spelling), kept in zip(spellings, content_only(terms, self.file.language), strict=True):
+            if not kept and not (spelling.isupper() and spelling.isalpha() and len(spelling) > 1):
+                log.warning(
+                    f"{self.file.name}, row {number}: {spelling!r} will not match in texts, "
+                    "where a function word, a number or a single letter has no concept."
+                )
 
     def _add_concept(self, row: _Row) -> str:
         """Rows with one term describe one concept."""
@@ -121,7 +149,7 @@ class _Glossary:
         for id in (item.strip("<>"), item.lower(), item.upper()):
             if id in self.below:
                 return [self.below[id]]
-        term = [self.folded[item].upper() if item.isupper() and " " not in self.folded[item] else self.folded[item]]
+        term = [as_sought(item, self.folded[item])]
         senses = self.below.senses(term, "n")
         senses = senses if len(senses.concepts) else self.below.senses(term)
         likely = senses.concepts[senses.weights >= _LIKELY * senses.weights.max(initial=0)]
