@@ -61,5 +61,13 @@ def command(
         thesaurus=thesaurus_sources(thesaurus),
         language=language,
     )
-    file = None if output == Path("-") else output
-    export_features(data, file, vectorizer, reading, test=test, categories=category_names(categories), sparse=sparse)
+    export_features(
+        data,
+        None if output == Path("-") else output,
+        vectorizer,
+        reading,
+        test=test,
+        categories=category_names(categories),
+        sparse=sparse,
+        other_inputs=[categories, *(thesaurus or ())],
+    )

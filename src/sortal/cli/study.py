@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from sortal.cli.options import Language, Seed, Thesaurus, with_reading
-from sortal.cli.study_output import Data, Folder, Only, Test, category_names, deliver
+from sortal.cli.study_output import Data, Folder, Only, Test, category_names, check_folder, deliver
 
 if TYPE_CHECKING:
     from sortal.tables.table import Reading
@@ -36,6 +36,7 @@ def representations(
     from sortal.studies.representations import experiments_on, run_grid
     from sortal.studies.representations_report import representations_report
 
+    check_folder(output, data, test, categories)
     experiments = experiments_on(load_corpus(data, reading, test, seed), category_names(categories))
     results = [run_grid(experiment, thesaurus_sources(thesaurus), language, seed) for experiment in experiments]
     deliver(representations_report(experiments, results), output)

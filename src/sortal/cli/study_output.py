@@ -32,6 +32,13 @@ def category_names(option: str | None) -> list[str]:
     return [] if option is None else [category.name for category in read_categories(option)]
 
 
+def check_folder(folder: Path, *inputs: str | None) -> None:
+    """Refuse, before the long work, a folder that cannot be made, or whose results would replace an input."""
+    from sortal.tables.writing import check_output
+
+    check_output(folder / "results.csv" if folder.is_dir() else folder, inputs)
+
+
 def deliver(report: "Report", folder: Path) -> None:
     """Print the main tables, and save everything."""
     from rich import box

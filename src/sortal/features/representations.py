@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
+from sortal import senses
 from sortal.features.hierarchy import Hierarchy
-from sortal.senses import Disambiguator
 from sortal.text.index import PHRASE, WORD, Occurrences
 from sortal.text.languages import function_words, stem_words
 from sortal.text.strings import Strings
@@ -92,21 +92,21 @@ class ConceptCounter(WordCounter):
 
     def _generalised(self, terms: Counted) -> tuple[Counted, np.ndarray]:
         """The hypernyms of each term's first sense, and which terms have none."""
-        senses = self.thesaurus.senses(terms.names)
+        offsets, concepts, *_ = self.thesaurus.senses(terms.names)
         grammar = function_words(self.language)  # checked again, as a stem may be one: "ate" gives "at"
         known = [
             place
-            for place in np.flatnonzero(np.diff(senses.offsets)).tolist()
+            for place in np.flatnonzero(np.diff(offsets)).tolist()
             if (term := terms.names[place]) not in grammar and not (len(term) == 1 and term.isascii())
         ]
-        firsts, hierarchy = senses.concepts[senses.offsets[known]], Hierarchy.of(self.thesaurus)
+        firsts, hierarchy = concepts[offsets[known]], Hierarchy.of(self.thesaurus)
         above = hierarchy.at_depth(firsts, self.depth) if self.height is None else hierarchy.within(firsts, self.height)
         others = np.ones(len(terms.names), bool)
         others[known] = np.diff(above.indptr) == 0
         return self._named(terms.counts[:, known] @ above, terms.lengths), np.flatnonzero(others)
 
     def _senses(self, texts: Strings) -> Counted:
-        chosen = Disambiguator(self.thesaurus).in_texts(texts)
+        chosen = senses.Disambiguator(self.thesaurus).in_texts(texts)
         places = chosen.texts.astype(np.int32), chosen.concepts.astype(np.int32)
         counts = csr_array((np.ones(len(chosen.texts), np.float32), places), shape=(len(texts), len(self.thesaurus)))
         return self._named(counts, np.bincount(chosen.texts, minlength=len(texts)))

@@ -29,6 +29,7 @@ def export_features(
     test: StrPath | None = None,
     categories: Sequence[str] = (),
     sparse: bool = False,
+    other_inputs: Sequence[StrPath | None] = (),
 ) -> None:
     """Write the features of `path` to `output`, or as CSV to standard output.
 
@@ -48,7 +49,7 @@ def export_features(
     outputs = [output, output.with_stem(f"{output.stem}-test")] if corpus.test else [output]
     keys = [output.with_name(f"{output.name}.json")] if file_format == "svmlight" else []
     for file in outputs + keys:
-        check_output(file, [path, test])
+        check_output(file, [path, test, *other_inputs])
     tables = feature_tables(corpus, vectorizer)
     with ExitStack() as files:  # the files belong together, so none is replaced until all are written
 

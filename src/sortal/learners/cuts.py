@@ -35,7 +35,7 @@ def spread(counts: np.ndarray) -> np.ndarray:
 
 
 class SortedColumns(NamedTuple):
-    """A table sorted once. The cells at their column's floor, which in a sparse table is most, are left out."""
+    """A table sorted once. It leaves out the cells at their column's floor: zero, or the lowest value if that is less."""
 
     entries: np.ndarray  # ENTRY, by feature and then by falling value
     floors: np.ndarray
@@ -44,12 +44,13 @@ class SortedColumns(NamedTuple):
 
     @classmethod
     def of(cls, table: csr_array, labels: np.ndarray) -> "SortedColumns":
-        floors, cells = table.min(axis=0).toarray().ravel(), table.tocoo()
-        rows, features, values = cells.row, cells.col, cells.data
-        if floors.any():
-            dense = table.toarray()
-            rows, features = np.nonzero(dense > floors)
-            values = dense[rows, features]
+        floors, cells = np.minimum(table.min(axis=0).toarray().ravel(), 0), table.tocoo()
+        # In a column with negative values, the zeros lie above the floor too.
+        signed, plain = np.flatnonzero(floors), floors[cells.col] == 0
+        dense = table[:, signed].toarray()
+        rows, places = np.nonzero(dense > floors[signed])
+        values = np.append(cells.data[plain], dense[rows, places])
+        rows, features = np.append(cells.row[plain], rows), np.append(cells.col[plain], signed[places])
         entries = np.empty(len(values), ENTRY)
         entries["value"], entries["feature"], entries["row"] = values, features, rows
         order = np.lexsort((-values, features))

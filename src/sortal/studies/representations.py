@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 import sortal
-from sortal.errors import InputError
+from sortal.errors import InputError, LimitError
 from sortal.features.vectorizer import ConceptVectorizer
 from sortal.learners import BayesNetClassifier, C45Classifier, NaiveBayesClassifier, SVMClassifier
 from sortal.progress import track
@@ -26,6 +26,7 @@ LEARNERS: dict[str, Callable[[], Any]] = {
 DEPTHS = range(5, 11)
 GRID = [("raw", None), ("stems", None), *((name, depth) for name in ("hypernyms", "combined") for depth in DEPTHS)]
 FIVE_NEWSGROUPS = ("alt.atheism", "comp.sys.ibm.pc.hardware", "rec.sport.baseball", "sci.med", "talk.politics.misc")
+MAX_CATEGORIES = 100  # the SVM trains a machine for each pair
 
 REFERENCE = "Default classifier"
 ONE_OF_ALL, ONE_AGAINST_REST = "one of all", "one against rest"
@@ -68,6 +69,11 @@ def _experiment(corpus: Corpus, name: str, categories: Sequence[str]) -> Experim
     whole = Experiment(replace(corpus, name=name), list(dict.fromkeys(categories)))
     if len(whole.categories) < 2 or not narrowed.test:
         raise InputError(f"A study needs two categories or more, and test texts in them. Got: {', '.join(categories)}.")
+    if len(whole.categories) > MAX_CATEGORIES:
+        raise LimitError(
+            f"{name} has {len(whole.categories):,} categories, and this study's limit is {MAX_CATEGORIES}. "
+            "Choose some with --categories."
+        )
     # One against the rest needs the texts that have none of the categories, too.
     return whole if whole.overlaps else replace(whole, corpus=replace(narrowed, name=name))
 
