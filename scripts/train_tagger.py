@@ -64,7 +64,7 @@ def as_tokenised(sentences: list[Sentence]) -> tuple[np.ndarray, np.ndarray]:
 @kernel
 def learn(rows: np.ndarray, gold: np.ndarray, weights: np.ndarray, timed: np.ndarray, step: int) -> None:
     """One perceptron update. `timed` sums each change times its step, from which the average follows."""
-    scores, guess = np.zeros((len(gold), N_TAGS), np.int32), np.empty_like(gold)
+    scores, guess = np.zeros((len(gold) + 1, N_TAGS), np.int32), np.empty_like(gold)
     for word in range(len(gold)):
         scores[word, gold[word]] = -MARGIN
     best_path(rows, weights, scores, guess)

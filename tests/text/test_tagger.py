@@ -58,15 +58,16 @@ def test_another_tagger_gets_one_sentence_at_a_time():
 def test_best_path_agrees_with_trying_every_path():
     random = np.random.default_rng(0)
     weights = np.zeros((tagger.N_ROWS, tagger.N_TAGS), np.int8)
-    weights[:9], weights[tagger.AFTER_TAG :] = np.split(random.integers(-99, 99, (27, tagger.N_TAGS)), [9])
-    rows = np.arange(9, dtype=np.int32).reshape(3, 3)
+    weights[:84] = random.integers(-9, 9, (84, tagger.N_TAGS))
+    weights[tagger.AFTER_TAG :] = random.integers(0, tagger.BEAM, (tagger.N_TAGS + 1, tagger.N_TAGS))
+    rows = np.arange(84, dtype=np.int32).reshape(3, 28)
 
     def score(path):
         before = [tagger.N_TAGS, *path]
         return sum(weights[[*rows[i], tagger.AFTER_TAG + before[i]], path[i]].sum() for i in range(3))
 
     found = np.empty(3, np.uint8)
-    tagger.best_path(rows, weights, np.zeros((3, tagger.N_TAGS), np.int32), found)
+    tagger.best_path(rows, weights, np.zeros((4, tagger.N_TAGS), np.int32), found)
     assert score(found.tolist()) == max(map(score, product(range(tagger.N_TAGS), repeat=3)))
 
 

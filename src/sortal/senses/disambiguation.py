@@ -16,7 +16,7 @@ from sortal.senses.contexts import Rows, SenseContexts, rows_of, window_cosines
 from sortal.senses.glosses import gloss_similarity
 from sortal.senses.lexicon import PARTS_OF_SPEECH, vectors_for
 from sortal.senses.mentions import Mentions
-from sortal.senses.walks import mention_vectors, walked_vectors
+from sortal.senses.walks import mention_vectors, neighbours, walked_vectors
 from sortal.storage import Stored, cached_arrays, read_only
 from sortal.text.strings import Strings, as_texts
 from sortal.text.tagger import Tagger
@@ -30,15 +30,16 @@ MAX_DEPTH = 4
 class Weights(NamedTuple):
     """What each signal adds to a sense's log-odds in the default method. scripts/fit_sense_weights.py fits them."""
 
-    frequency: float = 0.5
-    cosine: float = 10
-    case: float = 0.5
-    near: float = 2
-    pooled: float = 5
-    word: float = 2
+    frequency: float = 0.47  # the log of the sense's count in the thesaurus
+    cosine: float = 7.56  # the thesis's, on a sketch of the sense's context
+    case: float = 0.83  # whether word and concept agree in having a capital
+    links: float = 0.14  # the log of the concept's count of links
+    near: float = 3.53  # this and the next two: see `mention_vectors`
+    pooled: float = 5.83
+    word: float = 2.36
 
 
-_WINDOW, _VECTOR_WINDOW = 25, 8  # content words on each side
+_WINDOW = 25  # content words on each side
 _PASSAGE = 4000  # mentions. A longer text is taken as several, which bounds the memory.
 _BATCH_BYTES = 20_000  # so that the mentions' vectors stay in the processor's cache
 
@@ -95,14 +96,16 @@ def best_senses(offsets: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np
 
 
 @lru_cache(maxsize=4)
-def _concept_signals(thesaurus: Thesaurus) -> tuple[sp.csr_array, np.ndarray]:
-    """The sketches of the concepts' contexts; and int8 (3, n_concepts), how each suits each `case` of a mention."""
+def _concept_signals(thesaurus: Thesaurus) -> tuple[sp.csr_array, np.ndarray, np.ndarray]:
+    """Per concept: its context's sketch; how it suits each `case` of a mention; and the log of its count of links."""
 
     def compute() -> Stored:
         capitals = [[term[:1].isupper() for term in thesaurus.spellings(index)] for index in range(len(thesaurus))]
-        return {"fits": np.array([(0, any(each), -all(each)) for each in capitals], np.int8).T}, {}
+        fits = np.array([(0, any(each), -all(each)) for each in capitals], np.int8)
+        return {"fits": fits, "links": np.log1p(neighbours(thesaurus).sum(axis=1))}, {}
 
-    return SenseContexts.of(thesaurus, 1).sketches(), cached_arrays(f"case-1-{thesaurus.fingerprint}", compute)[0]["fits"]
+    arrays, _ = cached_arrays(f"signals-1-{thesaurus.fingerprint}", compute)
+    return SenseContexts.of(thesaurus, 1).sketches(), arrays["fits"], arrays["links"]
 
 
 class Disambiguator:
@@ -162,16 +165,20 @@ class Disambiguator:
             rows, firsts = number_distinct(concepts)
             return (offsets, concepts), cosines(contexts.idf, contexts.vectors(concepts[firsts]), rows)
 
-        sketches, case_fits = _concept_signals(self.thesaurus)
-        scores = weights.frequency * lexicon.log_weights[places]
+        sketches, case_fits, log_links = _concept_signals(self.thesaurus)
+        sizes = offsets[1:] - offsets[:-1]
+        scores = weights.frequency * lexicon.log_weights[places] + weights.links * log_links[concepts]
         scores += weights.cosine * cosines(SenseContexts.of(self.thesaurus, 1).idf, sketches, concepts)
-        scores += weights.case * case_fits[records["case"].repeat(offsets[1:] - offsets[:-1]), concepts]
+        scores += weights.case * case_fits[concepts, records["case"].repeat(sizes)]
         if vectors := vectors_for(self.thesaurus):
-            words, _ = number_distinct((np.arange(len(bounds) - 1) << 32).repeat(bounds[1:] - bounds[:-1]) + terms)
+            words, firsts = number_distinct((np.arange(len(bounds) - 1) << 32).repeat(bounds[1:] - bounds[:-1]) + terms)
             shares = float(weights.near), float(weights.pooled), float(weights.word)
-            around = mention_vectors(terms, words, bounds, lexicon.pieces, vectors.weights, _VECTOR_WINDOW, shares)
+            walked = walked_vectors(self.thesaurus, vectors)
+            likeliest = np.where(sizes, np.append(concepts, 0)[offsets[:-1]], -1)
+            room = np.zeros((len(words) + 2 * len(firsts) + 1, walked.shape[1]), np.float32)
+            mention_vectors(terms, words, bounds, likeliest, lexicon.pieces, vectors.weights, walked, shares, room)
             senses = sp.csr_array((scores, concepts, offsets), shape=(len(terms), len(self.thesaurus)))
-            scores += gloss_similarity(senses, around, walked_vectors(self.thesaurus, vectors))
+            scores += gloss_similarity(senses, room[: len(terms)], walked)
         return (offsets, concepts), scores
 
     def _choose(self, mentions: Mentions) -> tuple[np.ndarray, np.ndarray]:
@@ -228,7 +235,9 @@ def disambiguate(
         raise InputError(f"Expected one text, but got {type(text).__name__}. For many, use Disambiguator().in_texts.")
     chooser = Disambiguator(thesaurus, language=language, method=method, window=window, depth=depth, tagger=tagger)
     _, starts, ends, concepts, scores = (column.tolist() for column in chooser.in_texts([text]))
-    return list(map(Sense._make, zip(starts, ends, map(Concept, repeat(chooser.thesaurus), concepts), scores)))
+    return list(
+        map(tuple.__new__, repeat(Sense), zip(starts, ends, map(Concept, repeat(chooser.thesaurus), concepts), scores))
+    )
 
 
 def disambiguate_tokens(

@@ -36,19 +36,21 @@ class Lexicon:
         self.has_senses = np.diff(self.senses[0]).reshape(-1, len(PARTS_OF_SPEECH)) > 0
 
     @classmethod
-    def of(cls, terms: Sequence[str], thesaurus: Thesaurus, lemmas: bool = False) -> "Lexicon":
-        """With `lemmas`, terms are base forms: they get their own senses if they have any, even as function words."""
+    def of(cls, terms: Sequence[str], thesaurus: Thesaurus, forms: Sequence[str] | None = None) -> "Lexicon":
+        """Given `forms`, the terms are their lemmas, and get their own senses if any, even as function words."""
         grammar, vectors = function_words(thesaurus.language), vectors_for(thesaurus)
         is_content = np.diff(thesaurus.sense_weights(terms).indptr) > 0
-        asked = [term if lemmas or known else "" for term, known in zip(terms, is_content.tolist(), strict=True)]
+        asked = [term if forms or known else "" for term, known in zip(terms, is_content.tolist(), strict=True)]
         asked, parts = [term for term in asked for _ in PARTS_OF_SPEECH], PARTS_OF_SPEECH * len(terms)
         senses = thesaurus.senses(asked, parts)
         owners, kept = senses.owners(), np.ones(len(senses.concepts), bool)
-        if lemmas:
+        if forms:
             own = thesaurus.senses(asked, parts, exact=True)
             is_own = np.isin(owners << 32 | senses.concepts, own.owners() << 32 | own.concepts)
             kept = is_own | (np.diff(own.offsets) == 0)[owners]
-        is_content |= np.array([term.isalpha() and len(term) > 1 and term.lower() not in grammar for term in terms], bool)
+        is_content |= np.array(
+            [term.isalpha() and len(term) > 1 and term.lower() not in grammar for term in terms], bool
+        )
         spoken = [term if content else "" for term, content in zip(terms, is_content.tolist(), strict=True)]
         arrays = {
             "senses.offsets": offsets_of(np.bincount(owners[kept], minlength=len(asked))).astype(np.int32),
@@ -58,7 +60,7 @@ class Lexicon:
         }
         stems = SenseContexts.of(thesaurus, 1).bags(spoken)
         arrays["stems.offsets"], arrays["stems"] = rows_of(stems)
-        arrays["pieces.offsets"], arrays["pieces"] = rows_of(vectors.pieces(spoken) if vectors else stems)
+        arrays["pieces.offsets"], arrays["pieces"] = rows_of(vectors.pieces(forms or spoken) if vectors else stems)
         return cls({name: read_only(array) for name, array in arrays.items()})
 
 
@@ -79,7 +81,9 @@ def every_term(thesaurus: Thesaurus) -> Listed:
             entries_of(hash_words(words), np.arange(len(words)), book.bases(words)),
             renumbered(book.entries, len(words) + np.arange(len(book.terms))),
         ]
-        return Lexicon.of(words + book.terms, thesaurus).arrays | {"entries": np.concatenate(entries).view(np.int64)}, {}
+        return Lexicon.of(words + book.terms, thesaurus).arrays | {
+            "entries": np.concatenate(entries).view(np.int64)
+        }, {}
 
     arrays, _ = cached_arrays(f"lexicon-1-{thesaurus.fingerprint}-{StaticVectors.open().fingerprint}", compute)
     return Listed(TermIndex.of(arrays["entries"].view(ENTRY)), Lexicon(arrays))

@@ -99,15 +99,19 @@ def in_sentences(sentences: Sequence[Sequence[tuple[str, str, str]]], thesaurus:
         ]
         folded = fold_terms([lemma for _, lemma, _, _ in tokens])
         # A lemma is often given in lower case, which would turn "US" into "us".
-        terms = [term.upper() if token[0].isupper() and " " not in term else term for token, term in zip(tokens, folded)]
+        terms = [
+            term.upper() if token[0].isupper() and " " not in term else term for token, term in zip(tokens, folded)
+        ]
     except (TypeError, ValueError, AttributeError):
         raise InputError(
             'Expected a list of sentences, each a list of (word, lemma, tag), such as [[("banks", "bank", "NOUN")]].'
         ) from None
-    numbers = {term: number for number, term in enumerate(dict.fromkeys(terms))}
+    keys = [(term, token[0].lower()) for token, term in zip(tokens, terms, strict=True)]
+    numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
     records = [
-        (numbers[term], place, 1, pos, -1 if word[:1].islower() else not (opens or word.isupper()))
-        for place, (term, (word, _, pos, opens)) in enumerate(zip(terms, tokens, strict=True))
+        (numbers[key], place, 1, pos, -1 if word[:1].islower() else not (opens or word.isupper()))
+        for place, (key, (word, _, pos, opens)) in enumerate(zip(keys, tokens, strict=True))
         if pos != CONTEXT_ONLY
     ]
-    return Mentions(Lexicon.of(list(numbers), thesaurus, True), np.array(records, MENTION), np.array([0, len(records)]))
+    lexicon = Lexicon.of([term for term, _ in numbers], thesaurus, [form for _, form in numbers])
+    return Mentions(lexicon, np.array(records, MENTION), np.array([0, len(records)]))

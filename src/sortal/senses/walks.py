@@ -16,6 +16,8 @@ _KINDS = (
     "broader", "related", "whole", "domain", "similar", "antonym", "derived", "attribute", "verb_group", "pertains",
     "participle", "entails", "causes",
 )  # fmt: skip
+NARROW, WIDE = 2, 12  # content words on each side of a mention
+_HUGE = 2.0**100
 
 
 def _unit(rows: np.ndarray) -> np.ndarray:
@@ -23,13 +25,18 @@ def _unit(rows: np.ndarray) -> np.ndarray:
     return rows
 
 
+def neighbours(thesaurus: Thesaurus) -> sp.csr_array:
+    """float32 (n_concepts, n_concepts): 1 where two concepts are linked, in either direction."""
+    links = thesaurus.links(*_KINDS)
+    return (links + links.T).sign()
+
+
 @lru_cache(maxsize=2)
 def walked_vectors(thesaurus: Thesaurus, vectors: StaticVectors) -> np.ndarray:
     """float32 (n_concepts, width), unit rows: the glosses and examples that a random walk of two steps meets."""
 
     def compute() -> Stored:
-        links = thesaurus.links(*_KINDS)
-        links = (links + links.T).sign()
+        links = neighbours(thesaurus)
         step = sp.diags_array(1 / np.maximum(links.sum(axis=1), 1)) @ links
         rows = _unit(vectors.embed(thesaurus.examples.tolist()))
         rows *= 0.6
@@ -45,67 +52,72 @@ def walked_vectors(thesaurus: Thesaurus, vectors: StaticVectors) -> np.ndarray:
 
 
 @kernel(_nrt=False, fastmath=True)
-def _add(total: np.ndarray, factor: float, vector: np.ndarray) -> None:
+def _add(total: np.ndarray, factor: float, vector: np.ndarray, kept: float) -> None:
+    """`total = kept * total + factor * vector`, in place."""
     for column in range(len(total)):
-        total[column] += np.float32(factor) * vector[column]
+        total[column] = np.float32(kept) * total[column] + np.float32(factor) * vector[column]
 
 
 @kernel(_nrt=False, fastmath=True)
-def _to_length(vector: np.ndarray, length: float) -> float:
-    """The factor that gives `vector` this length; 0 if it is no more than rounding noise."""
+def _length(vector: np.ndarray) -> float:
+    """Huge for what is no more than rounding noise, so that dividing by it gives zeros."""
     square = np.float32(0)
     for column in range(len(vector)):
         square += vector[column] * vector[column]
-    return length / np.sqrt(square) if square > 1e-3 else 0.0
+    return np.sqrt(square) if square > 1e-3 else _HUGE
 
 
-@kernel(fastmath=True)
+@kernel(_nrt=False, fastmath=True)
 def mention_vectors(
     terms: np.ndarray,
     words: np.ndarray,
     bounds: np.ndarray,
+    likeliest: np.ndarray,
     pieces: Rows,
     weights: np.ndarray,
-    window: int,
+    walked: np.ndarray,
     shares: tuple[float, float, float],
-) -> np.ndarray:
-    """float32 (n_mentions, width): the sum of three vectors, whose lengths are `shares`.
+    room: np.ndarray,
+) -> None:
+    """Write a row of `room` for each mention: the sum of three vectors, whose lengths are `shares`.
 
-    They are the `window` other words on each side of the mention; those around all mentions of its word in the text;
-    and the word itself. A word with no other near it gets zeros.
+    They are the likeliest senses of the mention's nearest neighbours; the other words around every mention of its
+    word in the text, which draws those mentions to one sense; and the word itself, unless it stands alone.
 
     terms : (n_mentions,), each a row of `pieces`; text i owns `terms[bounds[i]:bounds[i + 1]]`
     words : (n_mentions,), numbered as they come, and equal for the mentions of one term in one text
+    likeliest : (n_mentions,), each a row of `walked`, or -1
+    room : float32 zeros (n_mentions + 2 * n_words + 1, width)
     """
-    result = np.zeros((len(terms), weights.shape[1]), np.float32)
-    own, pooled = np.zeros_like(result), np.zeros_like(result)  # a row per word
+    size = (len(room) - len(terms)) // 2
+    result, own, pooled, around = room[: len(terms)], room[len(terms) :], room[len(terms) + size :], room[-1]
     n_words = 0
     for at in range(len(terms)):
         if words[at] == n_words:
             for piece in pieces[1][pieces[0][terms[at]] : pieces[0][terms[at] + 1]]:
-                _add(own[n_words], 1.0, weights[piece])
+                _add(own[n_words], 1.0, weights[piece], 1.0)
             n_words += 1
     for text in range(len(bounds) - 1):
-        first, stop, around = bounds[text], bounds[text + 1], np.zeros(weights.shape[1], np.float32)
-        for at in range(first, min(first + window, stop)):
-            _add(around, 1.0, own[words[at]])
-        for at in range(first, stop):
-            if at + window < stop:
-                _add(around, 1.0, own[words[at + window]])
-            if at - window > first:
-                _add(around, -1.0, own[words[at - window - 1]])
+        first, stop = bounds[text], bounds[text + 1]
+        _add(around, 0.0, own[0], 0.0)
+        for at in range(first - WIDE, stop):
+            if at + WIDE < stop:
+                _add(around, 1.0, own[words[at + WIDE]], 1.0)
+            if at - WIDE > first:
+                _add(around, -1.0, own[words[at - WIDE - 1]], 1.0)
+            if at < first:
+                continue
             repeats = 0
-            for other in range(max(first, at - window), min(at + window + 1, stop)):
+            for other in range(max(first, at - WIDE), min(at + WIDE + 1, stop)):
                 repeats += words[other] == words[at]
-            _add(result[at], 1.0, around)
-            _add(result[at], -1.0 * repeats, own[words[at]])
-            _add(pooled[words[at]], 1.0, result[at])
+            length = _length(own[words[at]]) if likeliest[at] >= 0 else _HUGE
+            for other in range(max(first, at - NARROW), min(at + NARROW + 1, stop)):
+                if words[other] != words[at] and length < _HUGE:
+                    _add(result[other], length, walked[likeliest[at]], 1.0)
+            _add(pooled[words[at]], 1.0, around, 1.0)
+            _add(pooled[words[at]], -1.0 * repeats, own[words[at]], 1.0)
     for word in range(n_words):
-        factor = _to_length(pooled[word], shares[1])
-        pooled[word] *= np.float32(factor)
-        _add(pooled[word], _to_length(own[word], shares[2]) if factor else 0.0, own[word])
+        length = _length(pooled[word])
+        _add(pooled[word], shares[2] / _length(own[word]) if length < _HUGE else 0.0, own[word], shares[1] / length)
     for at in range(len(terms)):
-        row, shared, scale = result[at], pooled[words[at]], np.float32(_to_length(result[at], shares[0]))
-        for column in range(len(row)):
-            row[column] = scale * row[column] + shared[column]
-    return result
+        _add(result[at], 1.0, pooled[words[at]], shares[0] / _length(result[at]))

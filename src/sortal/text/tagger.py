@@ -39,6 +39,8 @@ _TEMPLATES = np.array(
     + [(0, _WORD, 0, _SHAPE), (0, _END_2, 0, _SHAPE), (-1, _WORD, 0, _END_2), (-1, _SHAPE, 1, _SHAPE)]
 )
 _REACH = 2
+BEAM = 40  # a tag this far behind the best is followed no further
+_LOWEST = -(1 << 30)
 
 
 class Tagger(Protocol):
@@ -77,33 +79,42 @@ def features(utf8: np.ndarray, starts: np.ndarray, ends: np.ndarray, table: np.n
     return rows
 
 
-@kernel
+@kernel(_nrt=False)
 def best_path(rows: np.ndarray, weights: np.ndarray, scores: np.ndarray, tags: np.ndarray) -> None:
     """Write the best sequence into `tags` (Viterbi).
 
     rows : from `features`
     weights : (N_ROWS, N_TAGS)
-    scores : int32 (n_words, N_TAGS), a head start for each tag; overwritten
+    scores : int32 (n_words + 1, N_TAGS), a head start for each tag; overwritten
     """
+    arrivals = scores[len(rows)]
     for word in range(len(rows)):
-        for row in rows[word]:
+        score, own = scores[word], rows[word]
+        for at in range(0, len(_TEMPLATES), 4):  # four rows a step is twice as fast as one
+            a, b = weights[np.uint32(own[at])], weights[np.uint32(own[at + 1])]
+            c, d = weights[np.uint32(own[at + 2])], weights[np.uint32(own[at + 3])]
             for tag in range(N_TAGS):
-                scores[word, tag] += weights[np.uint64(row), tag]
-        top = -(1 << 30)
+                score[tag] += a[tag] + b[tag] + c[tag] + d[tag]
         for tag in range(N_TAGS):
-            arrival = np.int32(-(1 << 30) if word else weights[N_ROWS - 1, tag])
-            for before in range(N_TAGS if word else 0):
-                arrival = max(arrival, np.int32(scores[word - 1, before] + weights[AFTER_TAG + before, tag]))
-            scores[word, tag] += arrival
-            top = max(top, scores[word, tag])
+            arrivals[tag] = _LOWEST if word else weights[N_ROWS - 1, tag]
+        for before in range(N_TAGS if word else 0):
+            so_far = scores[word - 1, before]
+            if so_far > -BEAM:
+                for tag in range(N_TAGS):
+                    arrivals[tag] = max(arrivals[tag], so_far + weights[AFTER_TAG + before, tag])
+        top = _LOWEST
         for tag in range(N_TAGS):
-            scores[word, tag] -= top  # so that a long text cannot overflow
+            top = max(top, score[tag] + arrivals[tag])
+        for tag in range(N_TAGS):
+            score[tag] += arrivals[tag] - top
     for word in range(len(rows) - 1, -1, -1):
-        top = -(1 << 30)
+        best = _LOWEST
         for tag in range(N_TAGS):
-            score = scores[word, tag] + (weights[AFTER_TAG + tag, tags[word + 1]] if word + 1 < len(rows) else 0)
-            if score > top:
-                top, tags[word] = score, tag
+            total = np.int64(scores[word, tag])
+            if word + 1 < len(rows):
+                total += weights[AFTER_TAG + tag, tags[word + 1]]
+            if total > best:
+                best, tags[word] = total, tag
 
 
 @kernel
@@ -114,7 +125,7 @@ def _tag_texts(
     for text in range(len(bounds) - 1):
         first, stop = bounds[text], bounds[text + 1]
         rows = features(utf8, starts[first:stop], ends[first:stop], table)
-        best_path(rows, weights, np.zeros((stop - first, N_TAGS), np.int32), tags[first:stop])
+        best_path(rows, weights, np.zeros((stop - first + 1, N_TAGS), np.int32), tags[first:stop])
     return tags
 
 
