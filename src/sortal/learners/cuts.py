@@ -35,7 +35,7 @@ def spread(counts: np.ndarray) -> np.ndarray:
 
 
 class SortedColumns(NamedTuple):
-    """A table sorted once. It leaves out the cells at their column's floor: zero, or the lowest value if that is less."""
+    """A table sorted once, without the cells at their column's floor: zero, or its lowest value if that is less."""
 
     entries: np.ndarray  # ENTRY, by feature and then by falling value
     floors: np.ndarray

@@ -38,7 +38,7 @@ class FeatureTable:
             self._write_arff(stream, sparse)
         elif file_format == "csv":
             for at, part in enumerate(self._dense_parts(self.labels)):
-                part.write_csv(stream, include_header=at == 0)
+                stream.write(part.write_csv(include_header=at == 0).encode())
         else:
             self._write_svmlight(stream)
 
@@ -50,7 +50,7 @@ class FeatureTable:
         labels = ["?" if label is None else _quoted(label) for label in self.labels]
         if not sparse:
             for part in self._dense_parts(labels):
-                part.write_csv(stream, include_header=False, quote_style="never")
+                stream.write(part.write_csv(include_header=False, quote_style="never").encode())
             return
         for cells, label in zip(self._sparse_rows(" ", first=0), labels, strict=True):
             category = [f"{len(self.names)} {label}"] if self.categories else []
