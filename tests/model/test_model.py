@@ -1,6 +1,7 @@
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -43,12 +44,11 @@ MODEL = small_model()
 
 def plain_scores(text):
     words = text.replace(",", "").split()
-    counts = np.array(
-        [*map(words.count, WORDS), list(zip(words[:5], words[1:], strict=False)).count(("the", "courier"))]
-    )
-    if not counts.any():
+    places = [[at for at, word in enumerate(words) if word == known] for known in WORDS]
+    places.append([at for at, pair in enumerate(pairwise(words[:6])) if pair == ("the", "courier")])
+    if not any(places):
         return OFFSETS[1]
-    tf = np.where(counts, 1 + np.log(np.maximum(counts, 1)), 0)
+    tf = np.array([(1 + np.log(len(found))) * (1 + 8 / (8 + found[0])) if found else 0 for found in places])
     return OFFSETS[0] + sum(
         tf[part] @ WEIGHTS[part] / np.sqrt(0.5 + tf[part] ** 2 @ NORMS[part]) for part in (slice(4), slice(4, 5))
     )

@@ -5,62 +5,16 @@
 Callers pass arrays that `Table` has checked: nothing here checks a bound.
 """
 
-import math
-
 import numpy as np
 
 from sortal.kernels import kernel
 from sortal.text import tokens as tk
-from sortal.text.index import FOUND, FOUND_PER_TOKEN, PAIR, answer_key, find, has_key
-from sortal.text.tokens import TOKEN, home_slot, scan
+from sortal.text.index import FOUND, FOUND_PER_TOKEN, answer_key, find, has_key
+from sortal.text.tally import TALLY, tally
+from sortal.text.tokens import TOKEN, scan
 
-# A distinct term of one text: `amount` multiplies its row, and `found` is its first occurrence.
-TALLY = np.dtype([("term", np.int32), ("found", np.int32), ("amount", np.float32), ("is_pair", np.int32)])
 SCORED, EMPTY, NON_ANSWER, NO_KNOWN_WORDS = range(4)
 _LONGEST_NON_ANSWER = 4
-_DAMPED = (1 + np.log(np.maximum(np.arange(64), 1))).astype(np.float32)
-
-
-@kernel(_nrt=False, fastmath=True)
-def tally(found: np.ndarray, norms: np.ndarray, floor: float, seen: np.ndarray, tallies: np.ndarray) -> int:
-    """Count one text's distinct terms into `tallies`, and return how many there are.
-
-    With no `norms`, an amount is the plain count. Otherwise it is `1 + log(count)` over the normaliser.
-    seen : int32 (at least 8 * len(found) + 16,), scratch
-    """
-    bits = 4
-    while 1 << bits < 4 * len(found):
-        bits += 1
-    for slot in range(1 << bits):
-        seen[slot] = -1
-    count, mask = 0, np.uint64((1 << bits) - 1)
-    for at in range(len(found)):
-        term = found[at].term
-        place = np.uint64(home_slot(term, bits))
-        # A new term is written ahead, and kept only if it turns out new: that saves a branch which no processor guesses.
-        fresh = tallies[np.uint64(count)]
-        fresh.term, fresh.found, fresh.amount, fresh.is_pair = term, at, 0, found[at].kind == PAIR
-        while True:
-            owner = count if seen[place] < 0 else seen[place]
-            if tallies[np.uint64(owner)].term == term:
-                break
-            place = place + np.uint64(1) & mask
-        seen[place] = owner
-        tallies[np.uint64(owner)].amount += np.float32(1)
-        count += owner == count
-    if not len(norms):
-        return count
-    words = pairs = np.float32(floor)
-    for at in range(count):
-        entry = tallies[at]
-        tf = _DAMPED[np.uint64(entry.amount)] if entry.amount < len(_DAMPED) else 1 + math.log(entry.amount)
-        entry.amount = tf
-        square = entry.amount * entry.amount * norms[np.uint64(entry.term)]
-        words, pairs = (words, pairs + square) if entry.is_pair else (words + square, pairs)
-    words, pairs = np.float32(1) / np.sqrt(words), np.float32(1) / np.sqrt(pairs)
-    for at in range(count):
-        tallies[at].amount *= pairs if tallies[at].is_pair else words
-    return count
 
 
 @kernel(_nrt=False)

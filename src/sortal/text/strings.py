@@ -8,7 +8,6 @@ import numpy as np
 
 from sortal import limits
 from sortal.errors import InputError, LimitError
-from sortal.kernels import kernel
 from sortal.storage import Arrays, read_only
 
 
@@ -70,12 +69,15 @@ class Strings:
         """Strings `start` to `stop`, on the same buffer."""
         return Strings(self.utf8, self.offsets[start : stop + 1])
 
-    def take(self, indices: Sequence[int] | np.ndarray) -> "Strings":
+    def take(self, indices: Sequence[int] | np.ndarray, longest: int | None = None) -> "Strings":
+        """The chosen strings on a buffer of their own, each cut after `longest` bytes."""
+        from sortal.text.gather import gather
+
         chosen = np.asarray(indices, np.int64)
         starts = self.offsets[:-1][chosen]
-        offsets = offsets_of(self.offsets[1:][chosen] - starts)
+        offsets = offsets_of((self.offsets[1:][chosen] - starts).clip(0, longest))
         utf8 = np.empty(offsets[-1], np.uint8)
-        _gather(self.utf8, starts, offsets, utf8)
+        gather(self.utf8, starts, offsets, utf8)
         return Strings(utf8, offsets)
 
     @classmethod
@@ -88,13 +90,6 @@ class Strings:
         load = self.offsets - self.offsets[0] + 32 * np.arange(len(self.offsets))
         cuts = np.unique(np.append(np.searchsorted(load, np.arange(0, load[-1], size)), len(self)))
         return [self.part(start, stop) for start, stop in pairwise(cuts.tolist())] or [self]
-
-
-@kernel(_nrt=False)
-def _gather(source: np.ndarray, starts: np.ndarray, offsets: np.ndarray, target: np.ndarray) -> None:
-    for string in range(len(starts)):
-        for byte in range(offsets[string + 1] - offsets[string]):
-            target[np.uint64(offsets[string] + byte)] = source[np.uint64(starts[string] + byte)]
 
 
 def offsets_of(lengths: np.ndarray | Sequence[int]) -> np.ndarray:

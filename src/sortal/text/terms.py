@@ -3,7 +3,7 @@
 A term is a folded word, a phrase of such words joined by spaces, or an acronym in capitals.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -32,15 +32,18 @@ class Collected(NamedTuple):
 class Phrasebook:
     """The phrases and acronyms among `terms`, ready to be matched. `entries` numbers them as `self.terms` does.
 
-    English idioms that open with a function word ("a few", "in time") are left out: they mostly match by chance.
+    English idioms that open with a function word ("a few", "in time") mostly match by chance, so they are left out
+    unless they are among the user's `own` terms.
     """
 
-    def __init__(self, terms: Iterable[str], language: str, irregular: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, terms: Iterable[str], language: str, irregular: Mapping[str, str] | None = None, own: Container[str] = ()
+    ) -> None:
         self.language, self._irregular = language, irregular or {}
         skipped = function_words(language) if language == "en" else frozenset()
         terms = [term for term in terms if " " in term or term.isupper()]
         acronyms = [term for term in terms if " " not in term]
-        phrases = [term for term in terms if " " in term and not _is_idiom(term.split(" "), skipped)]
+        phrases = [term for term in terms if " " in term and (term in own or not _is_idiom(term.split(" "), skipped))]
         self.terms = phrases + acronyms
 
         spellings = " ".join(phrases).split()
@@ -60,7 +63,7 @@ class Phrasebook:
         """The phrasebook of a `Thesaurus`; an empty one for None."""
         if thesaurus is None:
             return Phrasebook([], language)
-        return Phrasebook(thesaurus.terms, language, thesaurus.irregular)
+        return Phrasebook(thesaurus.terms, language, thesaurus.irregular, thesaurus.own_terms)
 
     def bases(self, words: Sequence[str]) -> np.ndarray:
         """int32: a hash that the inflections of a word share."""
