@@ -7,6 +7,7 @@ is a finding. In a workbook or a gzip file, it is usually the content that is da
 """
 
 import argparse
+import faulthandler
 import gzip
 import io
 import logging
@@ -107,12 +108,14 @@ def main():
             return f"{type(error).__name__} at {ours[-1].filename}:{ours[-1].lineno}" if ours else repr(error)
         return outcome if time.process_time() - start < SLOW_SECONDS else "slow"
 
+    print(f"Files are kept in {folder}", flush=True)
     samples = [(sample.read_bytes(), sample.name) for sample in options.samples]
     for sample in samples:  # compiles the kernels
         attempt(*sample)
     rng, counts, deadline = random.Random(options.seed), {"read": 0, "refused": 0}, time.time() + options.seconds
     while time.time() < deadline:
         data, name = rng.choice(samples)
+        faulthandler.dump_traceback_later(4 * SLOW_SECONDS, exit=True)
         outcome = attempt(data := damaged(data, rng), name)
         if outcome not in counts:
             (kept := folder / f"{len(counts)}-{name}").write_bytes(data)

@@ -126,6 +126,13 @@ def test_batches_join_up(tmp_path, monkeypatch, suffix):
     assert read_table(tmp_path / f"out.{suffix}").frame["text"].to_list() == texts
 
 
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_a_table_may_have_over_a_thousand_columns(tmp_path, suffix):
+    wide = pl.DataFrame({f"q{number}": [f"a{number}"] for number in range(1_100)})
+    wide.write_csv(tmp_path / "in.csv")
+    assert read_table(copy(tmp_path / "in.csv", tmp_path / f"out.{suffix}")).frame[wide.columns].equals(wide)
+
+
 def test_a_text_too_long_for_a_workbook_is_refused_not_cut(tmp_path):
     (tmp_path / "in.txt").write_text("a" * 40_000)
     with pytest.raises(InputError, match="32,767"):

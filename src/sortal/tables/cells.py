@@ -89,12 +89,11 @@ class Cells:
         ends = self.cell_ends[self.first_cells[index] : self.first_cells[index + 1] + 1].tolist()
         return [self.utf8[ends[i] : ends[i + 1]].decode(errors="replace") for i in range(len(ends) - 1)]
 
-    def columns(self, rows: np.ndarray, first: int, last: int | None = None) -> pl.Series:
-        """For each of `rows`, its cells `first` to `last` run together; "" where the row is too short."""
-        own, next_row = self.first_cells[rows], self.first_cells[rows + 1]
-        starts = self.cell_ends[np.minimum(own + first, next_row)]
-        ends = self.cell_ends[next_row if last is None else np.minimum(own + last + 1, next_row)]
-        return sliced(self.utf8, starts, ends - starts)
+    def columns(self, rows: np.ndarray, edges: np.ndarray) -> list[pl.Series]:
+        """For `rows`, a column per pair of `edges`: the cells between them run together, or "" if there are none."""
+        bounds = self.cell_ends[np.minimum(self.first_cells[rows] + edges[:, None], self.first_cells[rows + 1])]
+        cells = sliced(self.utf8, bounds[:-1].ravel(), np.diff(bounds, axis=0).ravel())
+        return [cells.slice(column * len(rows), len(rows)) for column in range(len(edges) - 1)]
 
 
 def split_cells(data: bytes, separator: str, *, quoted: bool = True, is_end: bool = True, max_rows: int) -> Cells:

@@ -69,19 +69,21 @@ def read_delimited(start: bytes, rest: Iterable[bytes], layout: Layout, name: st
         # A blank line is no row, unless there is one column: then it is an empty cell.
         rows = np.flatnonzero(cells.is_solid) if separator else np.arange(len(cells))
         long = rows[np.diff(cells.first_cells)[rows] > width]
-        if len(spilled := long[(cells.columns(long, width).str.strip_chars() != "").to_numpy()]):
+        (beyond,) = cells.columns(long, np.array([width, len(cells.cell_ends)]))
+        if len(spilled := long[(beyond.str.strip_chars() != "").to_numpy()]):
             raise InputError(
                 f"Row {first_row + spilled[0]:,} of {name} has {len(cells.row(spilled[0]))} cells, but there are "
                 f"{width} column names. Put quotes around any text that contains {separator!r}, or name the column."
             )
-        frame = pl.DataFrame({name: cells.columns(rows, column, column) for column, name in enumerate(names)})
+        frame = pl.DataFrame(dict(zip(names, cells.columns(rows, np.arange(width + 1)), strict=True)))
         yield Table(name, frame, header, first_row + rows, dialect)
 
 
 def read_lines(blocks: Iterable[bytes], name: str) -> Iterator[Table]:
     """Batches with one column, `text`, and a row for each line but the blank ones at the end."""
     for cells, first_row in _batches(blocks, "", False, 1, name, 1):
-        yield Table.of(name, cells.columns(np.arange(len(cells)), 0).to_frame("text"), first_row)
+        (lines,) = cells.columns(np.arange(len(cells)), np.arange(2))
+        yield Table.of(name, lines.to_frame("text"), first_row)
 
 
 def _batches(

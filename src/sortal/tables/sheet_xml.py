@@ -1,16 +1,19 @@
 """Adding columns to a sheet's XML. Everything else stays byte for byte, so formats, formulas and values survive."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
+
+import polars as pl
 
 Value = str | float | None
 
 _PREFIX = rb"(?:[\w.-]+:)?"
 _ROW = re.compile(rb"<%brow\b([^<>]*?)(?:/>|>((?:[^<]++|<(?!/?%brow\b))*+)</%brow\s*>)" % ((_PREFIX,) * 3))
 _CELL = re.compile(rb"<%bc\b([^<>]*?)(?:/>|>((?:[^<]++|<(?!/?%bc\b))*+)</%bc\s*>)" % ((_PREFIX,) * 3))
+_FILLED_CELL = r"<(?:[\w.-]+:)?c(?:\s[^<>]*[^/<>])?>\s*<[^/]"
 _SHEET_DATA = re.compile(rb"<(%b)sheetData\s*>" % _PREFIX)
-_REFERENCE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{0,3})(\d{1,9})["']""")
+_REFERENCE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)([0-9]+)["']""")
 _STYLE = re.compile(rb"""\ss\s*=\s*["']\d+["']""")
 _SPANS = re.compile(rb"""\sspans\s*=\s*["'][^"']*["']""")
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -21,10 +24,10 @@ def column_letters(column: int) -> str:
     return (column_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
-def column_number(letters: str | bytes) -> int:
+def column_number(letters: str) -> int:
     """The inverse of `column_letters`."""
     number = 0
-    for letter in letters.encode() if isinstance(letters, str) else letters:
+    for letter in letters[:9].encode():  # far past any limit already
         number = number * 26 + (letter & 31)
     return number - 1
 
@@ -51,38 +54,30 @@ def _cells(row: bytes) -> Iterator[tuple[int, re.Match[bytes]]]:
     column = -1
     for cell in _CELL.finditer(row):
         reference = _REFERENCE.search(cell[1])
-        column = column_number(reference[1]) if reference else column + 1
+        column = column_number(reference[1].decode()) if reference else column + 1
         yield column, cell
-
-
-def _last_filled(row: bytes) -> int:
-    """The last column with a value or a formula, or -1. Most rows end in one, which spares a look at the others."""
-    last = _CELL.match(row, max(row.rfind(b"<c "), 0))
-    if last and last[2] and last.end() == len(row) and (reference := _REFERENCE.search(last[1])):
-        return column_number(reference[1])
-    return max((column for column, cell in _cells(row) if cell[2]), default=-1)
 
 
 def used_size(xml: bytes) -> tuple[int, int]:
     """How many rows and columns, from A1, it takes to hold every value and formula."""
-    n_rows = n_columns = 0
-    for number, row in _rows(xml):
-        if (last := _last_filled(row[2] or b"")) >= 0:
-            n_rows, n_columns = max(n_rows, number + 1), max(n_columns, last + 1)
-    return n_rows, n_columns
+    filled = pl.Series([xml]).cast(pl.String).str.extract_all(_FILLED_CELL).explode().drop_nulls()
+    letters, digits = (filled.str.extract(_REFERENCE.pattern.decode(), group) for group in (1, 2))
+    last_row = int(digits.cast(pl.Int64).drop_nulls().to_numpy().max(initial=0)) - 1
+    places = [(last_row, column_number(name)) for name in letters.drop_nulls().unique()]
+    if digits.has_nulls():
+        places += [(number, column) for number, row in _rows(xml) for column, cell in _cells(row[2] or b"") if cell[2]]
+    return max((row + 1 for row, _ in places), default=0), max((column + 1 for _, column in places), default=0)
 
 
-def with_cells(xml: bytes, columns: Sequence[int], header_row: int, rows: Iterable[Sequence[Value]]) -> Iterator[bytes]:
+def with_cells(xml: bytes, columns: Sequence[int], header_row: int, rows: Sequence[Sequence[Value]]) -> Iterator[bytes]:
     """The rows' XML in pieces, with `rows` written into `columns` from `header_row` down. Strings stay text.
 
     Rows that the sheet lacks are empty, and stay so.
     """
     letters = [column_letters(column) for column in columns]
-    numbered, done, written, values = enumerate(rows, header_row), 0, -1, None
+    done = 0
     for number, row in _rows(xml):
-        while written < number:
-            written, values = next(numbered, (1 << 62, None))
-        if written != number or values is None:
+        if not 0 <= number - header_row < len(rows):
             continue
         tag = xml[row.start() + 1 : row.start(1)]
         prefix = tag.decode().removesuffix("row")
@@ -91,7 +86,7 @@ def with_cells(xml: bytes, columns: Sequence[int], header_row: int, rows: Iterab
         if number == header_row:  # our names look like the name beside them
             beside = cells.get(max((column for column in cells if column < min(columns)), default=-1), b"")
             style = found[0].decode() if (found := _STYLE.search(beside.partition(b">")[0])) else ""
-        for column, letter, value in zip(columns, letters, values, strict=True):
+        for column, letter, value in zip(columns, letters, rows[number - header_row], strict=True):
             cells[column] = _cell(prefix, f' r="{letter}{number + 1}"{style}', value).encode()
         inside = b"".join(cells[column] for column in sorted(cells))
         yield b"%b<%b%b>%b</%b>" % (xml[done : row.start()], tag, _SPANS.sub(b"", row[1]), inside, tag)

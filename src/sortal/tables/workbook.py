@@ -18,7 +18,7 @@ from sortal.progress import log
 from sortal.tables.header import SAMPLE_ROWS, distinct_names, find_header, name_key, note_title
 from sortal.tables.sheet_xml import split_sheet, used_size
 from sortal.tables.streams import check_unpacked_size
-from sortal.tables.table import Dialect, Sheet, Table
+from sortal.tables.table import MAX_COLUMNS, Dialect, Sheet, Table
 
 _MAX_CELLS = 50_000_000  # empty ones included: the reader holds the whole rectangle in memory
 
@@ -43,7 +43,7 @@ def read_workbook(workbook: bytes, name: str, sheet: str | None, expected: Colle
         reader, found = fastexcel.read_excel(workbook), []
         for title in titles:
             n_rows, n_columns = used_size(split_sheet(archive.read(parts[title][0]))[1])
-            if n_rows * n_columns > _MAX_CELLS:
+            if n_rows * n_columns > _MAX_CELLS or n_columns > MAX_COLUMNS:
                 raise LimitError(
                     f"The sheet {title!r} of {name} spans {n_rows:,} rows by {n_columns:,} columns, and the limit is "
                     f"{_MAX_CELLS:,} cells. Clear any stray cell far from the table, or save it as CSV."

@@ -47,7 +47,7 @@ def _copy_with_columns(source: ZipFile, sheet: Sheet, addition: Addition, file: 
         before, after = _widened_sheet(before, after, sheet, new)
         for part in related_parts(source, sheet.part, "table").values():
             changed[part] = _widened_table(source.read(part), sheet, new)
-    rows = chain([added.columns], track(added.iter_rows(), "Writing the workbook", len(added)))
+    rows = [tuple(added.columns), *added.rows()]
     with ZipFile(file, "w", ZIP_DEFLATED) as copy:
         for member in dict.fromkeys(source.namelist()):
             if member != sheet.part:
@@ -55,7 +55,7 @@ def _copy_with_columns(source: ZipFile, sheet: Sheet, addition: Addition, file: 
                 continue
             pieces = with_cells(data, [places[name] for name in added.columns], sheet.header_row, rows)
             with copy.open(member, "w", force_zip64=len(data) > 1 << 30) as stream:
-                stream.writelines(chain([before], pieces, [after]))
+                stream.writelines(chain([before], track(pieces, "Writing the workbook", len(rows)), [after]))
 
 
 def _widened_sheet(before: bytes, after: bytes, sheet: Sheet, new: dict[int, str]) -> tuple[bytes, bytes]:
@@ -119,7 +119,7 @@ def _write_new(header: Sequence[str], additions: Iterable[Addition], file: Binar
         n_rows = 1
         for table, added in additions:
             _check_size(n_rows + len(added), len(header))
-            frame = pl.DataFrame(map(_for_sheet, table.frame.with_columns(added)))
+            frame = pl.DataFrame([_for_sheet(cells) for cells in table.frame.with_columns(added)])
             for row, values in enumerate(track(frame.iter_rows(), "Writing the workbook", len(frame)), n_rows):
                 for column, value in enumerate(values):
                     if isinstance(value, str):

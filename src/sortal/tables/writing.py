@@ -114,7 +114,7 @@ def _write_delimited(additions: Iterable[Addition], file: BinaryIO, suffix: str 
             header = pl.DataFrame([[name or None for name in Addition(table, added).header]], orient="row")
             header.write_csv(buffer, include_bom=dialect.byte_order_mark, **options)
             options["decimal_comma"] = dialect.separator == ";" and _has_decimal_commas(table.frame)
-        frame = pl.DataFrame(map(as_cells, table.frame)).with_columns(map(_defused, added))
+        frame = pl.DataFrame([as_cells(cells) for cells in table.frame]).with_columns(map(_defused, added))
         blanks_bare = frame.with_columns(pl.when(pl.col(pl.String) != "").then(pl.col(pl.String)))
         blanks_bare.write_csv(buffer, **options)
         file.write(buffer.getbuffer())
