@@ -29,6 +29,7 @@ class FoldedClassifier(ClassifierMixin, BaseEstimator):
     model_: Model
     categories: Any
     multi_label: bool = False
+    other: Any = None
     n_jobs: int | None
 
     def __sklearn_tags__(self) -> Tags:
@@ -54,7 +55,7 @@ class FoldedClassifier(ClassifierMixin, BaseEstimator):
         strings = as_texts(texts)
         if not len(strings):
             raise InputError("There are no texts to learn from. Give at least one.")
-        parsed = Labels.of(labels, len(strings), self.categories, self.multi_label)
+        parsed = Labels.of(labels, len(strings), self.categories, self.multi_label, self.other)
         self.model_, folds = self._fit(strings, parsed, hold_out)
         return strings, parsed, folds
 

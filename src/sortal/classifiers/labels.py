@@ -27,7 +27,9 @@ class Labels:
     multi_label: bool
 
     @classmethod
-    def of(cls, labels: Any, n_texts: int, categories: Any = None, multi_label: bool = False) -> "Labels":
+    def of(
+        cls, labels: Any, n_texts: int, categories: Any = None, multi_label: bool = False, other: Any = None
+    ) -> "Labels":
         """None, NaN and blank strings mean unlabelled. A list of labels for any text means multi-label."""
         cells = [None] * n_texts if labels is None else _plain_list(labels, "labels")
         if len(cells) != n_texts:
@@ -36,7 +38,7 @@ class Labels:
         rows = [_labels_in(cell) for cell in cells]
         known = np.array([bool(row) or isinstance(cell, _SEVERAL) for cell, row in zip(cells, rows, strict=True)], bool)
 
-        described = _described(categories)
+        described = dict.fromkeys([] if other is None else [other]) | _described(categories)
         found = [label for row in rows for label in row]
         names = sorted({**described, **dict.fromkeys(found)}, key=lambda name: (isinstance(name, str), name))
         _check_count(names, multi_label)

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
@@ -44,8 +44,8 @@ class StaticVectors:
     def open(source: StrPath | None = None) -> "StaticVectors":
         """The vectors in a folder or hub repository; by default, the English ones that ship with sortal."""
         if source is None:
-            return _bundled()
-        return StaticVectors(*(required_model_file(source, name) for name in ("model.safetensors", "tokenizer.json")))
+            return _read(DATA / "vectors/model.safetensors", DATA / "vectors/tokenizer.json")
+        return _read(*(required_model_file(source, name) for name in ("model.safetensors", "tokenizer.json")))
 
     def pieces(self, strings: Sequence[str]) -> sp.csr_array:
         """float32 (n_strings, n_pieces): how often each piece occurs in each string."""
@@ -59,10 +59,16 @@ class StaticVectors:
         return self.pieces(strings) @ self.weights
 
     def words(self) -> list[str]:
-        """The pieces that can be whole words."""
-        return [word for piece in self._tokenizer.get_vocab() if (word := piece.lstrip("▁Ġ")).isalpha()]
+        """The pieces that can be whole words, commonest first."""
+        pieces = sorted(self._tokenizer.get_vocab().items(), key=lambda item: item[1])
+        marked = [piece[1:] for piece, _ in pieces if piece[0] in "▁Ġ"]  # only some tokenizers mark a word's start
+        return [word for word in marked or [piece for piece, _ in pieces] if word.isalpha()]
 
 
-@cache
-def _bundled() -> StaticVectors:
-    return StaticVectors(DATA / "vectors/model.safetensors", DATA / "vectors/tokenizer.json")
+def _read(weights_file: Path, tokenizer_file: Path) -> StaticVectors:
+    return _read_once(weights_file.resolve(), tokenizer_file.resolve(), weights_file.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=2)
+def _read_once(weights_file: Path, tokenizer_file: Path, _changed: int) -> StaticVectors:
+    return StaticVectors(weights_file, tokenizer_file)

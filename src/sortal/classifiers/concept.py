@@ -1,0 +1,145 @@
+"""The default classifier."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+from threadpoolctl import threadpool_limits
+
+from sortal.classifiers.base import Fold, FoldedClassifier
+from sortal.classifiers.folding import Folder
+from sortal.classifiers.labels import Labels
+from sortal.classifiers.learning import learn
+from sortal.classifiers.lesson import Lesson
+from sortal.classifiers.names import Names
+from sortal.classifiers.regression import Linear
+from sortal.classifiers.sample import Sample
+from sortal.errors import InputError
+from sortal.features.cues import Cues
+from sortal.features.knowledge import Knowledge
+from sortal.features.matrices import scaled
+from sortal.features.pool import Pool
+from sortal.features.views import Views
+from sortal.files import StrPath
+from sortal.model import Model
+from sortal.model.folded import EncoderPart
+from sortal.model.review import non_answer_entries
+from sortal.text.languages import language_code
+from sortal.text.strings import Strings
+from sortal.thesaurus import Source, Thesaurus
+from sortal.vectors.static import StaticVectors
+from sortal.tune import T
+
+
+class ConceptClassifier(FoldedClassifier):
+    """Sort texts into categories from their names, a few labels or many, learning from unlabelled texts too.
+
+    Parameters
+    ----------
+    categories : list or dict, optional
+        Names, or names with descriptions. A description is a text, a `Concept`, or a list of these.
+        Categories found in the labels are added.
+    thesaurus : "wordnet", a path, a `Thesaurus`, a list of these as layers, or None
+    language : str
+        The texts' language, such as "de".
+    other : optional
+        The catch-all category, for texts that fit no other. A category called "other" is that by default.
+    vectors : str or path, optional
+        Static vectors in model2vec's format, as a folder or hub name, in place of the bundled English ones.
+    encoder : str or path, optional
+        A sentence encoder, as a folder or hub name, used as one more view. It is far slower.
+    multi_label : bool
+        Whether a text may have several categories, or none. Lists among the labels also switch it on.
+    n_jobs : int, optional
+        Threads to use; by default, every core. The answers do not depend on it.
+    random_state : int
+
+    Examples
+    --------
+    >>> model = ConceptClassifier(["animals", "vehicles"]).fit(["A dog barked", "The bus was late"])
+    >>> model.predict(["two kittens", "a red lorry"]).tolist()
+    ['animals', 'vehicles']
+    """
+
+    def __init__(
+        self,
+        categories: Iterable[Any] | Mapping[Any, Any] | None = None,
+        *,
+        thesaurus: Source | None = "wordnet",
+        language: str = "en",
+        other: Any = None,
+        vectors: StrPath | None = None,
+        encoder: StrPath | None = None,
+        multi_label: bool = False,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.categories = categories
+        self.thesaurus = thesaurus
+        self.language = language
+        self.other = other
+        self.vectors = vectors
+        self.encoder = encoder
+        self.multi_label = multi_label
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _fit(self, texts: Strings, labels: Labels, hold_out: bool) -> tuple[Model, Iterable[Fold]]:
+        knowledge, random = (
+            self._knowledge(),
+            np.random.default_rng(check_random_state(self.random_state).randint(2**31)),
+        )
+        names = Names.of(labels, self.other, knowledge)
+        sample = Sample.of(texts, labels, np.diff(texts.offsets) > 0, random)
+        rows = Strings.concatenate([sample.texts, Strings.of(names.texts)])
+        encoder = self._encoder()
+        encoded = encoder.encode(rows.tolist(), self.n_jobs) if encoder else None
+        # Work is shared out among threads in fixed pieces instead, so that their number changes no sum.
+        with threadpool_limits(1, "blas"):
+            lesson = _lesson(rows, sample, names, labels, knowledge, encoded)
+            linear, without = learn(lesson, random, self.n_jobs, hold_out)
+            folder = Folder(lesson.views, knowledge, len(labels.categories), non_answer_entries())
+        blank = np.zeros(len(labels.categories)) - labels.multi_label
+        blank[names.other] += 0.5 * (names.other >= 0)
+
+        def model_of(linear: Linear) -> Model:
+            part = (
+                EncoderPart(encoder.source, lesson.views.split(linear.weights)["encoder"].copy()) if encoder else None
+            )
+            with threadpool_limits(1, "blas"):
+                table = folder.table(linear, blank, self.n_jobs)
+            return Model(labels.categories, table, folder.meanings, "concept", labels.multi_label, names.other, part)
+
+        folds = np.append(lesson.folds(), -1)[sample.places]
+        return model_of(linear), ((np.flatnonzero(folds == fold), model_of(each)) for fold, each in enumerate(without))
+
+    def _knowledge(self) -> Knowledge:
+        language = language_code(self.language)
+        thesaurus = None if self.thesaurus is None else Thesaurus.open(self.thesaurus, language)
+        return Knowledge.of(thesaurus, StaticVectors.open(self.vectors) if T.vec else None, language)
+
+    def _encoder(self) -> Any:
+        if self.encoder is None:
+            return None
+        from sortal.vectors.encoder import SentenceEncoder
+
+        return SentenceEncoder.open(self.encoder)
+
+
+def _lesson(rows: Strings, sample: Sample, names: Names, labels: Labels, knowledge: Knowledge, encoded: Any) -> Lesson:
+    n_texts, n_categories = sample.targets.shape
+    pool = Pool.of(rows, np.append(sample.known, np.ones(n_categories, bool)), knowledge)
+    named = names.meaningful(pool.counts[n_texts:], pool, knowledge)
+    for place in np.flatnonzero(~named & ~sample.targets.any(0)):
+        if place != names.other:
+            raise InputError(
+                f"The category {labels.categories[place]!r} has no known word in its name, and no labelled text. "
+                "Describe it in a few words, or label some of its texts."
+            )
+    cues = Cues.of(scaled(pool.counts[n_texts:], named), pool.rows, names.concepts, knowledge)
+    trust = np.append(sample.known * (1 + np.log(sample.copies.clip(1))), named * T.nt).astype(np.float32)
+    targets = np.vstack([sample.targets, np.eye(n_categories, dtype=np.float32)])
+    return Lesson(
+        Views(pool, knowledge, cues, encoded), targets, trust > 0, trust, n_texts, names.other, labels.multi_label
+    )

@@ -1,0 +1,79 @@
+"""Collapsing a regression over the views into one table of terms by categories."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sortal.classifiers.regression import Linear
+from sortal.features.knowledge import Knowledge, TermRows
+from sortal.features.lexicon import Lexicon
+from sortal.features.views import Views
+from sortal.kernels import in_threads
+from sortal.model.meanings import Meanings
+from sortal.model.table import Table, quantise
+from sortal.text.terms import renumbered
+from sortal.thesaurus import Thesaurus
+
+_MOST_CELLS = 60_000_000  # terms times categories, at two bytes each
+_BLOCK = 2_048  # terms whose dense rows stay in the processor's cache
+_SURE_SENSE = 0.45
+_ABSTRACT = 3_000  # a concept with this many under it, such as "act" or "entity", explains nothing
+
+
+class Folder:
+    """The table's rows are the pool's words, its pairs, and as many of the lexicon's other terms as there is room for."""
+
+    def __init__(self, views: Views, knowledge: Knowledge, n_categories: int, extra_entries: np.ndarray) -> None:
+        self._views, self._lexicon, pool = views, Lexicon.of(knowledge), views.pool
+        n_pairs = pool.pairs.shape[1]
+        unseen = np.ones(len(self._lexicon), bool)
+        unseen[pool.words[pool.words < len(unseen)]] = False
+        self._unseen = np.flatnonzero(unseen)[: max(_MOST_CELLS // n_categories - len(pool.words) - n_pairs, 0)]
+        terms = np.concatenate([pool.words, pool.n_words + np.arange(n_pairs), self._unseen])
+        rows = np.full(pool.n_words + n_pairs, -1)
+        rows[terms] = np.arange(len(terms))
+        self._entries = np.concatenate([renumbered(pool.entries, rows), extra_entries])
+
+        likeliest = [
+            _likeliest(pool.rows.senses),
+            (np.full(n_pairs, -1), np.zeros(n_pairs)),
+            _likeliest(self._lexicon.senses[self._unseen]),
+        ]
+        senses, shares = map(np.concatenate, zip(*likeliest, strict=True))
+        hinted = (shares >= _SURE_SENSE) & _has_plain_broader(knowledge.thesaurus)[senses]
+        self.meanings = Meanings.of(knowledge.thesaurus, senses, hinted)
+
+    def table(self, linear: Linear, blank: np.ndarray, n_jobs: int | None) -> Table:
+        views, pool = self._views, self._views.pool
+
+        def fold_unseen(terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            return views.fold(self._lexicon.rows(terms), np.ones(len(terms)), linear.weights)
+
+        blocks = [self._unseen[start : start + _BLOCK] for start in range(0, len(self._unseen), _BLOCK)]
+        parts = [views.fold(pool.rows, pool.weights, linear.weights), views.fold_pairs(linear.weights)]
+        weights, norms = map(np.concatenate, zip(*parts, *in_threads(fold_unseen, blocks, n_jobs), strict=True))
+        offsets = np.stack([linear.offsets, blank]).astype(np.float32)
+        return Table(self._entries, *quantise(weights), offsets, norms, views.floor, pool.pair_window)
+
+
+def _likeliest(senses) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's likeliest concept, or -1, and its share."""
+    owners = np.repeat(np.arange(senses.shape[0]), np.diff(senses.indptr))
+    shares, concepts = np.zeros(senses.shape[0], np.float32), np.full(senses.shape[0], -1, np.int32)
+    np.maximum.at(shares, owners, senses.data)
+    best = senses.data == shares[owners]
+    concepts[owners[best]] = senses.indices[best]
+    return concepts, shares
+
+
+def _has_plain_broader(thesaurus: Thesaurus | None) -> np.ndarray:
+    """Per concept, and False for -1: whether it is a thing whose broader concept a reader would find telling."""
+    if thesaurus is None:
+        return np.zeros(1, bool)
+    narrower = thesaurus.links("narrower")
+    under = step = np.ones(len(thesaurus), np.float32)
+    for _ in range(6):
+        step = narrower @ step
+        under = under + step
+    is_thing = np.isin(thesaurus.pos, (0, ord("n")))
+    return np.append(is_thing & (thesaurus.links("broader") @ (under >= _ABSTRACT) == 0), False)

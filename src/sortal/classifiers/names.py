@@ -1,0 +1,74 @@
+"""What the categories' names and descriptions say."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from sortal.classifiers.labels import Labels, name_as_words
+from sortal.errors import InputError
+from sortal.features.knowledge import Knowledge
+from sortal.features.matrices import presence
+from sortal.features.pool import Pool
+from sortal.text.strings import is_missing
+from sortal.text.tokens import split_words
+from sortal.thesaurus import Concept
+
+_CATCH_ALL = "other"
+_SHORTEST_PLAIN_WORD = 4  # shorter words that neither the thesaurus nor the texts know are codes
+
+
+@dataclass(frozen=True)
+class Names:
+    texts: list[str]  # per category: its name and description as one example
+    concepts: sp.csr_array  # (n_categories, n_concepts): the concepts that a category is
+    other: int  # the catch-all's place, or -1
+
+    @classmethod
+    def of(cls, labels: Labels, other: Any, knowledge: Knowledge) -> "Names":
+        thesaurus, catch_all = knowledge.thesaurus, _place_of_catch_all(labels, other)
+        texts, pinned = [], sp.lil_array((len(labels.categories), len(thesaurus or ())), dtype=np.float32)
+        for place, (category, description) in enumerate(zip(labels.categories, labels.descriptions, strict=True)):
+            name = "" if place == catch_all else name_as_words(category)
+            parts = list(description) if isinstance(description, list | tuple | set) else [description]
+            concepts = [part for part in parts if isinstance(part, Concept)]
+            words = [str(part) for part in parts if not isinstance(part, Concept) and not is_missing(part)]
+            texts.append(". ".join(filter(None, [name, *sorted(words), *(", ".join(each.terms) for each in concepts)])))
+            for concept in concepts or _own_concepts(name, knowledge):
+                if thesaurus is None or concept not in thesaurus:
+                    raise InputError(
+                        f"The category {category!r} is the concept {concept.id}, which is not in the thesaurus in use. "
+                        f"Add {concept.thesaurus.name} to it."
+                    )
+                pinned[place, thesaurus[concept.id].index] = 1
+        return cls(texts, sp.csr_array(pinned), catch_all)
+
+    def meaningful(self, counts: sp.csr_array, pool: Pool, knowledge: Knowledge) -> np.ndarray:
+        """Which categories have a known word, given their rows in the pool's counts."""
+        elsewhere = presence(pool.counts).sum(0) > presence(counts).sum(0)
+        terms = np.unique(counts.indices)
+        known = np.zeros(counts.shape[1], np.float32)
+        for term, has_sense in zip(terms.tolist(), np.diff(pool.rows.senses.indptr)[terms], strict=True):
+            word = pool.terms[term]
+            plain = word.isalpha() and len(word) >= _SHORTEST_PLAIN_WORD and knowledge.vectors is not None
+            is_code = word.isdigit() or (word.isascii() and len(word) == 1)
+            known[term] = has_sense or plain or (elsewhere[term] and not is_code)
+        return (counts @ known > 0) | (np.diff(self.concepts.indptr) > 0)
+
+
+def _place_of_catch_all(labels: Labels, other: Any) -> int:
+    if other is not None:
+        return labels.categories.index(other)
+    names = [str(category).strip().lower() for category in labels.categories]
+    return names.index(_CATCH_ALL) if _CATCH_ALL in names else -1
+
+
+def _own_concepts(name: str, knowledge: Knowledge) -> list[Concept]:
+    """The concept that `name` is a term for in a thesaurus of the user's, if any."""
+    thesaurus = knowledge.thesaurus
+    if thesaurus is None or not thesaurus.own_terms:
+        return []
+    senses = thesaurus.senses([name.strip() if name.isupper() else " ".join(split_words([name])[0])])
+    own = [thesaurus.layer_names[layer] != "wordnet" for layer in senses.layers.tolist()]
+    return [thesaurus.concept(index) for index in senses.concepts[own][:1]]

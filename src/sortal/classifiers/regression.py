@@ -1,0 +1,107 @@
+"""Penalised softmax or logistic regression on a `Design`."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from sortal.features.design import Design
+
+_LONGEST_MOVE = 8.0  # of any score in one Newton step, which a flat loss would otherwise send far off
+
+
+class Linear(NamedTuple):
+    """Scores are the full design times `weights`, plus `offsets`."""
+
+    weights: np.ndarray
+    offsets: np.ndarray
+
+    def scores(self, design: Design) -> np.ndarray:
+        whole = len(design.columns) == len(self.weights)
+        return design.times(self.weights if whole else self.weights[design.columns]) + self.offsets
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    odds = np.exp(scores - scores.max(-1, keepdims=True))
+    return odds / odds.sum(-1, keepdims=True)
+
+
+def sigmoid(scores: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(scores / 2)
+
+
+def regress(
+    design: Design,
+    gains: np.ndarray,
+    targets: np.ndarray,
+    trust: np.ndarray,
+    *,
+    penalty: float,
+    steps: int,
+    bias: float = 0.0,
+    centre: np.ndarray | None = None,
+    separately: bool = False,
+) -> Linear:
+    """Fit `targets` (n_texts, k), each text counting by its `trust`; `separately` makes each column a yes or no.
+
+    `gains` holds the square of a factor for each column of the full design. Texts are centred on their mean, weighted
+    by `centre` or else by `trust`, and `bias` is the square of one more, constant, feature.
+    """
+    centre = trust if centre is None else centre
+    centre = (centre / centre.sum()).astype(np.float32)
+    own_gains = gains[design.columns, None]
+
+    def weights_of(duals: np.ndarray) -> np.ndarray:
+        weights = design.transposed_times(duals - np.outer(centre, duals.sum(0)))
+        weights *= own_gains
+        return weights
+
+    def gram_times(duals: np.ndarray) -> np.ndarray:
+        scores = design.times(weights_of(duals))
+        return scores - centre @ scores + bias * duals.sum(0)
+
+    duals = _minimise(gram_times, targets.astype(np.float32), trust.astype(np.float32), penalty, steps, separately)
+    own_weights, weights = weights_of(duals), np.zeros((len(gains), targets.shape[1]), np.float32)
+    weights[design.columns] = own_weights
+    return Linear(weights, bias * duals.sum(0) - centre @ design.times(own_weights))
+
+
+def _minimise(
+    gram_times: Callable[[np.ndarray], np.ndarray],
+    targets: np.ndarray,
+    trust: np.ndarray,
+    penalty: float,
+    steps: int,
+    separately: bool,
+) -> np.ndarray:
+    """Conjugate gradients on the weights, written as a mix of the texts' rows: the result is each text's part.
+
+    So every vector has a row per text, not per feature, and the line search needs no product with the design.
+    Where the columns are separate problems, each takes its own steps.
+    """
+    link, over = (sigmoid, "j") if separately else (softmax, "")
+
+    def dot(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return np.einsum(f"ij,ij->{over}", left, right)
+
+    trust = trust[:, None]
+    duals, scores, direction, move, last_pull = (np.zeros_like(targets) for _ in range(5))
+    probabilities, last_size = link(scores), np.float32(np.inf)
+    gradient = trust * (probabilities - targets)
+    for _ in range(steps):
+        pull = gram_times(gradient)
+        size = dot(gradient, pull)
+        kept = np.maximum(size - dot(gradient, last_pull), 0) / last_size
+        direction, move = kept * direction - gradient, kept * move - pull
+        last_pull, last_size = pull, np.maximum(size, np.float32(1e-20))
+        longest = _LONGEST_MOVE / (np.abs(move).max(0 if separately else None) + np.float32(1e-9))
+        stiffness = penalty * np.abs(dot(direction, move)) + np.float32(1e-20)
+        for _ in range(2):
+            change = probabilities * move
+            change -= probabilities * (change if separately else change.sum(1, keepdims=True))
+            length = np.clip(-dot(gradient, move) / (np.abs(dot(trust * change, move)) + stiffness), -longest, longest)
+            duals += length * direction
+            scores += length * move
+            probabilities = link(scores)
+            gradient = trust * (probabilities - targets) + penalty * duals
+    return duals

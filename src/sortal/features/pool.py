@@ -1,0 +1,121 @@
+"""The terms of the texts that a model is fitted on, counted just as the model will count them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from sortal.features.boilerplate import in_boilerplate
+from sortal.features.knowledge import Knowledge, TermRows
+from sortal.features.lexicon import Lexicon
+from sortal.features.matrices import presence, scaled_columns, shares, times, unit, used_columns, with_data
+from sortal.progress import log
+from sortal.senses.collection import settle_senses
+from sortal.text import tokens as tk
+from sortal.text.index import TEXT_START, TermIndex, entries_of, pair_key
+from sortal.text.languages import stem_words
+from sortal.text.strings import Strings
+from sortal.text.tally import term_frequencies
+from sortal.text.terms import Collected, Phrasebook, renumbered
+from sortal.text.tokens import Tokens, hash_words, number_distinct, tokenise
+from sortal.thesaurus.coverage import describe_coverage
+
+_MOST_WORDS, _MOST_PAIRS = 40_000, 40_000  # beyond the lexicon's; they bound a model's size
+_PAIR_WINDOW, _UNSPACED_PAIR_WINDOW = 60, 2_000  # in a script without spaces, the pairs are the words
+
+
+@dataclass(frozen=True)
+class Pool:
+    """`entries` numbers every term that a model may have: the lexicon's, then the texts' other words, then pairs."""
+
+    entries: np.ndarray
+    pair_window: int
+    n_words: int  # how many of those terms are not pairs
+    words: np.ndarray  # the numbers of the words and phrases that the texts have
+    terms: list[str]  # and their spellings
+    rows: TermRows  # and their rows, with senses settled by these texts
+    weights: np.ndarray  # and how much each counts: little, if it stands mostly in signatures
+    counts: sp.csr_array  # tf (n_texts, len(words))
+    pairs: sp.csr_array  # tf (n_texts, n_pairs)
+
+    @classmethod
+    def of(cls, texts: Strings, trusted: np.ndarray, knowledge: Knowledge) -> "Pool":
+        """`texts` are distinct. A word outside the lexicon needs two texts, or one that is `trusted`: a labelled one.
+
+        So a name or an account number in one unlabelled row leaves no trace in a model.
+        """
+        lexicon, tokens = Lexicon.of(knowledge), tokenise(texts)
+        collected = Phrasebook.of(knowledge.thesaurus, knowledge.language).collect(tokens)
+        if knowledge.thesaurus is not None and knowledge.thesaurus.own_terms:
+            log.info(describe_coverage(knowledge.thesaurus, collected))
+        new_words, word_entries = _new_words(collected, trusted, lexicon, knowledge.language)
+        n_words = len(lexicon) + len(new_words)
+        unspaced = 2 * np.count_nonzero(tokens.flags & tk.UNSPACED) > len(tokens)
+        window = _UNSPACED_PAIR_WINDOW if unspaced else _PAIR_WINDOW
+        pairs = _common_pairs(tokens, collected, window)
+
+        entries = np.concatenate([*word_entries, entries_of(pairs, n_words + np.arange(len(pairs)))])
+        entries = entries[number_distinct(entries["key"])[1]]
+        index = TermIndex.of(entries, window)
+        everything = term_frequencies(index, tokens, n_words + len(pairs))
+        counts, words = used_columns(everything[:, :n_words])
+        listed = np.searchsorted(words, len(lexicon))
+        terms = lexicon.terms.take(words[:listed]).tolist() + [new_words[at] for at in words[listed:] - len(lexicon)]
+        weights = _outside_boilerplate(index, tokens, n_words)[words]
+        rows = _settled_rows(terms, scaled_columns(counts, weights), knowledge)
+        return cls(entries, window, n_words, words, terms, rows, weights, counts, everything[:, n_words:])
+
+
+def _new_words(
+    collected: Collected, trusted: np.ndarray, lexicon: Lexicon, language: str
+) -> tuple[list[str], list[np.ndarray]]:
+    """The words that get a row of their own, and the entries of all words, those that take precedence first."""
+    found = collected.word_entries
+    texts_with = presence(collected.counts()).T @ np.where(trusted, np.float32(1.5), np.float32(1))
+    texts_with = texts_with[: len(found)]
+    own_spelling = np.isin(found["key"], hash_words(lexicon.terms))
+    misspelt = np.isin(found["key"], lexicon.entries["key"][lexicon.typos_from :]) & (texts_with < 3)
+    new = np.flatnonzero((texts_with > 1) & ~own_spelling & ~misspelt)
+    new = new[np.argsort(-texts_with[new], kind="stable")[:_MOST_WORDS]]
+    numbers = np.full(len(found), -1)
+    numbers[new] = len(lexicon) + np.arange(len(new))
+    words, entries = [collected.terms[at] for at in new.tolist()], renumbered(found[new], numbers)
+    # An inflection that the texts lack begins with its stem, and so finds the commonest form that they have.
+    stems = entries_of(hash_words(stem_words(words, language)), entries["term"], entries["base"])
+    return words, [entries, lexicon.entries, stems]
+
+
+def _common_pairs(tokens: Tokens, collected: Collected, window: int) -> np.ndarray:
+    """The keys of the pairs that two texts or more have, commonest first."""
+    owners = tokens.owners()
+    places = np.arange(len(tokens)) - tokens.offsets[owners]
+    bases = collected.word_entries["base"][collected.words]
+    inside = places < window
+    before = np.where(places == 0, TEXT_START, np.roll(bases, 1))
+    keys = pair_key.py_func(before[inside].astype(np.int64), bases[inside].astype(np.int64))
+    pairs, firsts = number_distinct(keys)
+    texts_with = np.bincount(pairs[number_distinct(owners[inside] * len(firsts) + pairs)[1]], minlength=len(firsts))
+    common = np.flatnonzero(texts_with > 1)
+    return keys[firsts[common[np.argsort(-texts_with[common], kind="stable")[:_MOST_PAIRS]]]]
+
+
+def _outside_boilerplate(index: TermIndex, tokens: Tokens, n_words: int) -> np.ndarray:
+    """For each term, about the share of its occurrences that are no part of a signature."""
+    boilerplate = in_boilerplate(tokens)
+    if not boilerplate.any():
+        return np.ones(n_words, np.float32)
+    found = index._replace(pair_window=0).occurrences(tokens).found
+    inside = np.bincount(found["term"], boilerplate[found["token"]], n_words)
+    return (1 - inside / (np.bincount(found["term"], minlength=n_words) + 0.5)).astype(np.float32)
+
+
+def _settled_rows(terms: list[str], counts: sp.csr_array, knowledge: Knowledge) -> TermRows:
+    senses, pieces = knowledge.senses(terms), knowledge.pieces(terms)
+    if senses.nnz and knowledge.vectors:
+        texts = unit(times(counts, pieces[0]))
+        # Half the mean stays in: what all the texts share also says which senses they use.
+        texts -= 0.5 * texts.mean(0)
+        contexts = unit(times(presence(counts), texts, transposed=True) + 2 * texts.mean(0))
+        candidates, concepts = used_columns(senses)
+        senses = shares(with_data(senses, settle_senses(candidates, contexts, knowledge.concept_vectors(concepts))))
+    return knowledge.describe(terms, senses, pieces)
