@@ -39,10 +39,8 @@ def test_the_study_shows_hypernyms_generalising_where_words_cannot(tmp_path, cap
 
 def test_overlapping_categories_are_also_scored_one_against_the_rest(tmp_path):
     assert run([*write(tmp_path, rows_of_both=2), "--multi-label", "|"]) == 0
-    tree = pl.read_csv(tmp_path / "out/results.csv").filter(
-        representation="hypernyms", depth=6, learner="Decision tree"
-    )
-    assert dict(tree["task", "accuracy"].iter_rows()) == {"one of all": 90, "one against rest": 100}
+    svm = pl.read_csv(tmp_path / "out/results.csv").filter(representation="hypernyms", depth=6, learner="SVM")
+    assert dict(svm["task", "accuracy"].iter_rows()) == {"one of all": 90, "one against rest": 100}
     assert "no accuracy can pass 90.0 %" in (tmp_path / "out/index.html").read_text()
 
 

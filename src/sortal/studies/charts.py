@@ -41,9 +41,10 @@ def bar_chart(means: pl.DataFrame, x: str, series: str, y_label: str, reference:
         rows = means.filter(pl.col(series) == name)
         places = np.array([clusters.index(value) for value in rows[x]]) + (at - (len(names) - 1) / 2) * width
         errors: dict = {"yerr": rows["error"].to_numpy(), "error_kw": {"ecolor": INK, "elinewidth": 0.8, "capsize": 2}}
-        bars = axes.bar(places, rows["mean"].to_numpy(), 0.92 * width, label=str(name), **errors)
+        axes.bar(places, rows["mean"].to_numpy(), 0.92 * width, label=str(name), **errors)
         if len(means) <= 20:
-            axes.bar_label(bars, fmt="%.0f", label_type="center", color="white", fontsize=8, fontweight="bold")
+            for place, mean in zip(places, rows["mean"], strict=True):
+                axes.text(place, 0, f"{mean:.0f}\n", ha="center", va="baseline", color="white", weight="bold", size=8)
     slanted: dict = {"rotation": 30, "ha": "right"} if sum(len(str(value)) + 2 for value in clusters) > 75 else {}
     axes.set_xticks(range(len(clusters)), [str(value) for value in clusters], **slanted)
     return _finished(axes, reference)

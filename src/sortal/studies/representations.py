@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-import sortal
+from sortal.classifiers.concept import ConceptClassifier
 from sortal.errors import InputError, LimitError
 from sortal.features.vectorizer import ConceptVectorizer
 from sortal.learners import BayesNetClassifier, C45Classifier, NaiveBayesClassifier, SVMClassifier
@@ -96,7 +96,7 @@ def run_grid(
             for task, run in tasks.items()
         ]
 
-    default = partial(sortal.ConceptClassifier, thesaurus=thesaurus, language=language, random_state=seed, n_jobs=1)
+    default = partial(ConceptClassifier, thesaurus=thesaurus, language=language, random_state=seed, n_jobs=1)
     grid = trials(None, None, REFERENCE, default, *texts)
     for representation, depth in track(GRID, "Making features", len(GRID)):
         vectorizer = ConceptVectorizer(representation, depth=depth or 0, thesaurus=thesaurus, language=language)
@@ -120,7 +120,7 @@ def _one_against_rest(experiment: Experiment, learner: Callable[[], Any], train:
         return np.array([[category in document.labels for category in categories] for document in documents])
 
     members, model = membership(experiment.corpus.train), learner()
-    if hasattr(model, "multi_label"):
+    if isinstance(model, ConceptClassifier):
         chosen = model.fit(train, [np.compress(row, categories).tolist() for row in members]).predict(test)
         predicted = membership([Document("", tuple(labels)) for labels in chosen])
     else:
