@@ -14,12 +14,12 @@ from sortal.kernels import in_threads, kernel
 from sortal.senses import mentions as found
 from sortal.senses.contexts import Rows, SenseContexts, rows_of, window_cosines
 from sortal.senses.glosses import gloss_similarity
-from sortal.senses.lexicon import PARTS_OF_SPEECH, vectors_for
+from sortal.senses.lexicon import vectors_for
 from sortal.senses.mentions import Mentions
 from sortal.senses.walks import mention_vectors, neighbours, walked_vectors
 from sortal.storage import Stored, cached_arrays, read_only
 from sortal.text.strings import Strings, as_texts
-from sortal.text.tagger import Tagger
+from sortal.text.tagger import PARTS_OF_SPEECH, Tagger
 from sortal.text.tokens import character_spans, number_distinct
 from sortal.thesaurus import Concept, Source, Thesaurus
 

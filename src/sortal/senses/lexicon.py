@@ -11,12 +11,11 @@ from sortal.storage import Arrays, Stored, cached_arrays, read_only
 from sortal.text.index import ENTRY, TermIndex, entries_of
 from sortal.text.languages import function_words
 from sortal.text.strings import offsets_of
+from sortal.text.tagger import PARTS_OF_SPEECH
 from sortal.text.terms import Phrasebook, renumbered
 from sortal.text.tokens import hash_words
 from sortal.thesaurus import Thesaurus
 from sortal.vectors.static import StaticVectors
-
-PARTS_OF_SPEECH = (None, "n", "v", "a", "r")
 
 
 def vectors_for(thesaurus: Thesaurus) -> StaticVectors | None:

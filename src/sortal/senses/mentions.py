@@ -7,11 +7,11 @@ import numpy as np
 
 from sortal.errors import InputError
 from sortal.kernels import kernel
-from sortal.senses.lexicon import PARTS_OF_SPEECH, Lexicon, every_term
+from sortal.senses.lexicon import Lexicon, every_term
 from sortal.text import index
 from sortal.text import tokens as tk
 from sortal.text.strings import Strings
-from sortal.text.tagger import TAGS, THESAURUS_POS, Tagger, tagged_words
+from sortal.text.tagger import PART_OF_TAG, PARTS_OF_SPEECH, Tagger, words_and_parts
 from sortal.text.terms import Phrasebook
 from sortal.thesaurus import Thesaurus
 from sortal.thesaurus.builder import fold_terms
@@ -21,9 +21,6 @@ ANY, NOUN, VERB, ADJECTIVE, ADVERB = range(len(PARTS_OF_SPEECH))
 CONTEXT_ONLY = -1
 # `place` is the first of `length` tokens. `case` is 1 for a capital inside a sentence, -1 for none, 0 if it says nothing.
 MENTION = np.dtype([("term", "i4"), ("place", "i4"), ("length", "i2"), ("pos", "i1"), ("case", "i1")], align=True)
-
-_POS_OF_TAG = {tag: PARTS_OF_SPEECH.index(pos) for tag, pos in THESAURUS_POS.items()}
-_POS_OF_TAG_NUMBER = np.array([_POS_OF_TAG.get(tag, ANY) for tag in TAGS], np.int8)
 
 
 class Mentions(NamedTuple):
@@ -74,8 +71,7 @@ def _select(
 def in_texts(texts: Strings, thesaurus: Thesaurus, tagger: Tagger | None) -> tuple[Mentions, tk.Tokens]:
     """The mentions in running text, and the tokens that their places count."""
     if (tagger or thesaurus.language == "en") and any(layer.arrays["pos"].any() for layer in thesaurus.layers):
-        tokens, tags = tagged_words(texts, tagger)
-        pos = _POS_OF_TAG_NUMBER[tags]
+        tokens, pos = words_and_parts(texts, tagger)
     else:
         tokens = tk.tokenise(texts)
         pos = np.full(len(tokens), ANY, np.int8)
@@ -93,7 +89,7 @@ def in_sentences(sentences: Sequence[Sequence[tuple[str, str, str]]], thesaurus:
     """The mentions among the (word, lemma, tag) tokens of one text. Their places count all its tokens."""
     try:
         tokens = [
-            (word, lemma or word, _POS_OF_TAG.get(tag.upper(), CONTEXT_ONLY), at == 0)
+            (word, lemma or word, PART_OF_TAG.get(tag.upper(), CONTEXT_ONLY), at == 0)
             for sentence in sentences
             for at, (word, lemma, tag) in enumerate(sentence)
         ]

@@ -22,7 +22,11 @@ TAGS = (
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM",
     "VERB", "X",
 )  # fmt: skip
-THESAURUS_POS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
+PARTS_OF_SPEECH = (None, "n", "v", "a", "r")  # a thesaurus's
+PART_OF_TAG = {"NOUN": 1, "PROPN": 1, "VERB": 2, "ADJ": 3, "ADV": 4}
+_PARTS = np.array([PART_OF_TAG.get(tag, 0) for tag in TAGS], np.int8)
+_PART_SALT = 0x0DA942042E4DD58B
+
 WEIGHTS_FILE = Path(__file__).with_name("tagger.npz")
 N_TAGS, BITS = len(TAGS), 19
 # The weights have a row per hashed feature, then one per previous tag, and last one for the start of a text.
@@ -173,8 +177,26 @@ def tag_tokens(tokens: Tokens, tagger: Tagger | None = None) -> np.ndarray:
     return tags
 
 
-def tagged_words(texts: Strings, tagger: Tagger | None = None) -> tuple[Tokens, np.ndarray]:
-    """What `tokenise(texts)` gives, and each token's place in `TAGS`."""
+def words_and_parts(texts: Strings, tagger: Tagger | None = None) -> tuple[Tokens, np.ndarray]:
+    """What `tokenise(texts)` gives, and each token's place in `PARTS_OF_SPEECH`."""
     tokens = tokenise(texts, punctuation=True)
     kept = np.flatnonzero(tokens.flags & PUNCTUATION == 0)
-    return Tokens(texts, tokens.records.take(kept), kept.searchsorted(tokens.offsets)), tag_tokens(tokens, tagger)[kept]
+    words = Tokens(texts, tokens.records.take(kept), kept.searchsorted(tokens.offsets))
+    return words, _PARTS[tag_tokens(tokens, tagger)[kept]]
+
+
+def with_part(hashes: np.ndarray, parts: np.ndarray | int) -> np.ndarray:
+    """The key of a word as one of `PARTS_OF_SPEECH`. A word that is none of the four keeps its hash."""
+    return hashes + np.multiply(parts, _PART_SALT, dtype=np.int64)
+
+
+def parts_in(keys: np.ndarray, hashes: np.ndarray) -> np.ndarray:
+    """The inverse of `with_part`."""
+    return (keys - hashes) // _PART_SALT
+
+
+def tagged_tokens(texts: Strings) -> Tokens:
+    """What `tokenise(texts)` gives, with each token's hash keyed by its part of speech."""
+    tokens, parts = words_and_parts(texts)
+    tokens.hashes[:] = with_part(tokens.hashes, parts)
+    return tokens
