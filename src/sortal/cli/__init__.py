@@ -1,9 +1,12 @@
 """The command line. Each command is the function `command`, or the group `app`, of the module with its name."""
 
+import gc
 import io
 import os
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Annotated
 
@@ -81,6 +84,21 @@ def _describe(error: OSError) -> str:
     return f"{error.filename}: {error.strerror}.{advice}"
 
 
+@contextmanager
+def _quick_start(command: list[str]) -> Iterator[None]:
+    """Spare a short run a third of its time."""
+    gc.set_threshold(200_000)  # imports make many objects, and no garbage
+    hide_scipy = command in (["predict"], ["explain"]) and "scipy" not in sys.modules
+    if hide_scipy:  # numba imports it just to see whether it is there
+        sys.modules["scipy"] = None  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        if hide_scipy:
+            del sys.modules["scipy"]
+        gc.freeze()  # nor need they be searched on the way out
+
+
 def main() -> None:
     for name in ("SIGTERM", "SIGHUP"):  # leave by an exception, so that no half-written file stays behind
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
@@ -88,7 +106,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        status = run(sys.argv[1:])
+        with _quick_start(sys.argv[1:2]):
+            status = run(sys.argv[1:])
         sys.stdout.flush()
     except KeyboardInterrupt:
         status = 130

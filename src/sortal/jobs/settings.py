@@ -76,10 +76,10 @@ class Settings:
         if not category.concept:
             return category.description
         sources = thesaurus_sources(self.thesaurus)
-        try:
-            return (sortal.Thesaurus.open(sources, self.language) if sources else {})[category.concept]
-        except KeyError:
+        thesaurus = sortal.Thesaurus.open(sources, self.language) if sources else None
+        if thesaurus is None or category.concept not in thesaurus:
             raise InputError(
                 f"The category {category.name!r} points to the concept {category.concept!r}, which is not in the "
                 f"thesaurus. Run `sortal lookup {category.name!r}` to find an id that is."
-            ) from None
+            )
+        return [thesaurus[category.concept], *filter(None, [category.description])]

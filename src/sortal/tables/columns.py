@@ -86,4 +86,4 @@ def _choices(table: Table) -> str:
 
 def _mean_words(cells: pl.Series) -> float:
     sample = cells.filter(cells.str.strip_chars() != "").head(1000).str.head(500)
-    return sample.str.count_matches(_WORD).sum() / max(len(sample), 1)  # type: ignore[operator]
+    return int(sample.str.count_matches(_WORD).sum()) / max(len(sample), 1)

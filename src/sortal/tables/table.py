@@ -106,4 +106,5 @@ def sliced(utf8: bytes, starts: np.ndarray, lengths: np.ndarray) -> pl.Series:
     """Pieces of a buffer as a column of strings, with no Python string made for any."""
     if not len(starts):
         return pl.Series(dtype=pl.String)
-    return pl.Series([utf8]).bin.slice(pl.Series(starts), pl.Series(lengths)).cast(pl.String)
+    buffer, *places = (pl.lit(pl.Series(values)) for values in ([utf8], starts, lengths))
+    return pl.select(buffer.bin.slice(*places).cast(pl.String)).to_series()

@@ -146,7 +146,7 @@ def _write_json_lines(additions: Iterable[Addition], file: BinaryIO) -> None:
 def _write_parquet(additions: Iterable[Addition], file: BinaryIO) -> None:
     """polars appends to no file, so the batches wait on disk."""
     with TemporaryDirectory() as folder:
-        parts = []
+        parts: list[Path] = []
         for table, added in additions:
             parts.append(Path(folder, f"{len(parts)}.parquet"))
             table.frame.with_columns(added).write_parquet(parts[-1], compression="lz4", statistics=False)
