@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.harness import SHARED, Ratio, benchmark, seconds, suite_rows
 
-# The clock starts after the imports. Kernels are loaded beforehand only where a file has to be compiled.
+# The clock starts after the imports. With "compile", it also starts after the kernels are loaded.
 OPEN = """
 import resource, sys, time
 from sortal import Thesaurus
@@ -68,6 +68,8 @@ def open_thesauri():
         ours = min(in_new_process(OPEN, path, "de", "compile", cache=folder / str(run))[0] for run in range(3))
         peer = min(in_new_process(PARSE, path, cache=folder)[0] for _ in range(3))
         yield Ratio("Open stw.ttl for the first time", ours, "rdflib's parse", peer, 5)
+        cold = min(in_new_process(OPEN, path, "de", "load", cache=folder / f"cold-{run}")[0] for run in range(3))
+        yield Ratio("The same, also importing numba and loading its kernels", cold, "rdflib's parse", peer)
         for what, source, target in [("stw.ttl from the cache", path, 0.1), ("WordNet", "wordnet", 0.2)]:
             taken = min(in_new_process(OPEN, source, "de", "load", cache=folder / "0")[0] for _ in range(3))
             yield f"| Open {what} | {taken:.3f} s | | | | under {target} s{'' if taken < target else ', missed'} |"

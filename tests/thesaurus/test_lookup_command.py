@@ -23,7 +23,9 @@ def test_ids_and_unquoted_phrases_are_looked_up():
 
 
 def test_layers_and_language_are_used_and_markup_stays_text(turtle):
-    path = turtle(':a skos:prefLabel "Pflaume"@de ; skos:definition "[bold]blau[/x] :plum:"@de ; skos:broader :a .')
+    path = turtle(
+        ':a skos:prefLabel "Pflaume"@de ; skos:definition "[bold]blau[/x]\\u001b:plum:"@de ; skos:broader :a .'
+    )
     output = lookup("Pflaumen", "--thesaurus", "wordnet", "--thesaurus", path, "--language", "de")
     assert "http://example.org/a  Pflaume  (terms.ttl)" in output
     assert "[bold]blau[/x] :plum:" in output

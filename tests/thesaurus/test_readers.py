@@ -175,6 +175,7 @@ def test_english_terms_match_inflections_but_not_derivations(write):
 def test_a_file_typed_in_capitals_is_not_all_acronyms(write):
     thesaurus = Thesaurus.open(write("t.csv", "TERM\nMOUSE\nHARD DISK\nIT\n"))
     assert [names(thesaurus.lookup(word)) for word in ["mice", "IT", "it"]] == [["MOUSE"], ["IT"], []]
+    assert Thesaurus.open(write("t.csv", "TERM\nAIDS\nCOVID-19\n")).lookup("aids") == []
 
 
 def test_obo_modifiers_scopes_and_slips(write):

@@ -27,11 +27,12 @@ def command(
     from rich.text import Text
     from rich.tree import Tree
 
+    from sortal.jobs.settings import thesaurus_sources
     from sortal.thesaurus import Thesaurus
 
-    if [source.lower() for source in thesaurus or []] == ["none"]:
+    if not (sources := thesaurus_sources(thesaurus)):
         raise InputError("There is nothing to look up with --thesaurus none. Give wordnet or a file.")
-    opened, typed = Thesaurus.open(thesaurus or "wordnet", language), " ".join(term).strip()
+    opened, typed = Thesaurus.open(sources, language), " ".join(term).strip()
     concepts = [opened[typed]] if typed in opened else opened.lookup(typed)
     if not concepts:
         near = opened.near_spellings(typed)

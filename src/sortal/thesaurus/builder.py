@@ -73,6 +73,12 @@ def _firsts(*columns: np.ndarray) -> np.ndarray:
     return order[is_first]
 
 
+def _is_typed_in_capitals(spellings: list[str]) -> bool:
+    """Whether nearly all terms are in capitals, among them some that are too long to be acronyms."""
+    capitals = list(filter(str.isupper, spellings))
+    return len(capitals) > 0.9 * len(spellings) and any(sum(map(str.isalpha, term)) > 7 for term in capitals)
+
+
 class _SenseTable:
     """Files each sense under its term, its inflected forms and its stems. Senses are numbered as the draft's are."""
 
@@ -81,8 +87,7 @@ class _SenseTable:
         self.concepts, self.counts, self.ranks = senses.T
         self.pos = [draft.pos.get(concept, "") for concept in self.concepts.tolist()]
         self.terms = fold_terms(draft.spellings)
-        long = [spelling.isupper() for spelling in draft.spellings if len(spelling) > 7]
-        self.is_shouted = 2 * sum(long) > len(long)  # the whole file is typed in capitals
+        self.is_shouted = _is_typed_in_capitals(draft.spellings)
         self.forms = self._inflected_forms()
         self.everyday = self._everyday_words(np.ones(len(senses), bool))
         # A rare word that heads no concept is mostly the same abbreviation in lower case ("atm", "tv").

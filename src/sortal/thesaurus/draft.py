@@ -1,5 +1,6 @@
 """What a reader hands over: concepts, their terms and their links, in plain lists."""
 
+import re
 from typing import NamedTuple
 
 from sortal import limits
@@ -15,6 +16,7 @@ LINK_KINDS = {
 }  # fmt: skip
 KIND_NUMBERS = {kind: number for number, kind in enumerate(LINK_KINDS)}
 PREFERRED, ALTERNATIVE, HIDDEN = 1, 2, 3  # the ranks of senses in a thesaurus that does not order them
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 class Irregular(NamedTuple):
@@ -41,10 +43,14 @@ class Draft:
         self.irregulars: list[Irregular] = []
 
     def add_concept(self, id: str, gloss: str = "", examples: str = "", pos: str = "") -> int:
+        """The concept's number. An id that comes again is the same concept."""
+        if (number := self.numbers.get(id, -1)) >= 0:
+            self.glosses[number] = self.glosses[number] or tidy(gloss)
+            return number
         number = self.numbers[id] = len(self.ids)
         check_concept_count(number + 1, self.name)
         self.ids.append(id)
-        self.glosses.append(gloss)
+        self.glosses.append(tidy(gloss))
         self.examples.append(examples)
         if pos:
             self.pos[number] = pos
@@ -56,7 +62,7 @@ class Draft:
 
     def add_term(self, concept: int, spelling: str, rank: int = PREFERRED, count: int = 0) -> None:
         """A concept's first term is its name. `rank` and `count` say how likely this sense of the term is."""
-        if spelling := " ".join(spelling.split()):
+        if spelling := tidy(spelling):
             self.spellings.append(spelling)
             self.senses.append((concept, count, rank))
 
@@ -69,6 +75,11 @@ class Draft:
     def add_link(self, source: str, kind: str, target: str) -> None:
         """Link two ids. The reverse link is implied, and a link to an id that never comes is dropped."""
         self.links.append((source, KIND_NUMBERS[kind], target))
+
+
+def tidy(text: str) -> str:
+    """One line, with single spaces and without the control characters that a terminal would obey."""
+    return " ".join((text if text.isprintable() else _CONTROLS.sub(" ", text)).split())
 
 
 def check_concept_count(count: int, name: str) -> None:

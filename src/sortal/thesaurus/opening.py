@@ -22,10 +22,10 @@ _KEPT_OPEN = 8
 
 # Each reader's module, by how a file of its format begins, or failing that by its suffix.
 _BEGINNINGS = {
-    "lmf": rb"(?s)<.*<LexicalResource\b|<LexicalResource\b",
+    "lmf": rb"(?s)(<.*)?<LexicalResource\b",
     "rdf_xml": rb"<(\?xml|!--|!DOCTYPE|[\w:]+\s+xml)",
-    "obo": rb"(![^\n]*\s+)*(format-version:|\[Term\])",
-    "turtle": rb"(#[^\n]*\n\s*)*(@prefix|@base|(?i:prefix)\s+\S*:\s*<|<[^\s>]*>\s+<)",
+    "obo": rb"(![^\n]*+\s++)*+(format-version:|\[Term\])",
+    "turtle": rb"(#[^\n]*+\s++)*+(@prefix|@base|(?i:prefix)\s+\S*:\s*<|<[^\s>]*>\s+<)",
     "annif": rb"<?(https?|urn):\S+\t|uri,.*\blabel_\w",
 }
 _SUFFIXES = {".ttl": "turtle", ".n3": "turtle", ".nt": "turtle", ".obo": "obo"}

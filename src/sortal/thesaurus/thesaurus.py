@@ -270,10 +270,7 @@ class Thesaurus:
 
     def _joined(self, name: str) -> Strings:
         parts = [layer.strings(name) for layer in self.layers]
-        if len(parts) == 1:
-            return parts[0]
-        lengths = np.concatenate([np.diff(part.offsets) for part in parts])
-        return Strings(np.concatenate([part.utf8 for part in parts]), offsets_of(lengths))
+        return parts[0] if len(parts) == 1 else Strings.concatenate(parts)
 
 
 @lru_cache(maxsize=8)

@@ -12,8 +12,7 @@ def read(file: ThesaurusFile) -> Draft:
     is_table = next(file.lines(), "").startswith("uri,")
     for uri, label in _table_rows(file) if is_table else _lines(file):
         if label.strip():  # Annif keeps a deprecated subject's line, without its label
-            id = uri.strip().strip("<>")
-            draft.add_heading(draft.numbers[id] if id in draft.numbers else draft.add_concept(id), label)
+            draft.add_heading(draft.add_concept(uri.strip().strip("<>")), label)
     return file.checked(draft, "subjects")
 
 

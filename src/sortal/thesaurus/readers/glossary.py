@@ -87,13 +87,13 @@ class _Glossary:
         for row in rows:
             by_term[self.folded[row.term]].append(row)
         needs = {
-            row: [other for item in _items(row.means) for other in by_term[self.folded[item]] if other.term != row.term]
-            for row in rows
+            term: [self.folded[item] for row in own for item in _items(row.means) if self.folded[item] != term]
+            for term, own in by_term.items()
         }
         try:
-            return list(TopologicalSorter(needs).static_order())
+            return [row for term in TopologicalSorter(needs).static_order() for row in by_term[term]]
         except CycleError as error:
-            row = min(error.args[1])
+            row = min(by_term[term][0] for term in error.args[1])
             raise self.file.broken(f"row {row.number}", f"means {row.means!r} leads round in a circle") from None
 
     def _warn_of_unmatchable(self, rows: list[_Row]) -> None:
@@ -108,9 +108,8 @@ class _Glossary:
 
     def _add_concept(self, row: _Row) -> str:
         """Rows with one term describe one concept."""
-        id, draft = f"glossary:{self.folded[row.term].replace(' ', '_')}", self.draft
-        concept = draft.numbers[id] if id in draft.numbers else draft.add_concept(id)
-        draft.glosses[concept] = draft.glosses[concept] or " ".join(row.definition.split())
+        id = f"glossary:{self.folded[row.term].replace(' ', '_')}"
+        self.draft.add_concept(id, row.definition)
         return id
 
     def _add_terms(self, meanings: dict[_Row, list[str]]) -> None:
@@ -118,7 +117,7 @@ class _Glossary:
             if not self.folded[row.term]:
                 cause = f"the term {row.term!r} has no letters or digits" if row.term else "the term is blank"
                 raise self.file.broken(f"row {row.number}", cause)
-            self.ids[self.folded[row.term]] = [*self.ids.get(self.folded[row.term], []), *ids]
+            self.ids[self.folded[row.term]] = list(dict.fromkeys(self.ids.get(self.folded[row.term], []) + ids))
             for place, spelling in enumerate(_spellings(row)):
                 for rank, id in enumerate(ids, ALTERNATIVE if place else 1):
                     self.draft.add_term(self.draft.numbers[id], spelling, rank)

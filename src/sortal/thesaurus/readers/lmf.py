@@ -68,7 +68,7 @@ class _Reader:
 
     def add_synset(self, synset: Any) -> None:
         id = self._required(synset, "id")
-        if synset.tag == "Synset" and id not in self.draft.numbers:
+        if synset.tag == "Synset":
             glosses, examples = (
                 [" ".join(note.text.split()) for note in synset.iterchildren(*tags) if note.text]
                 for tags in (["Definition", "ILIDefinition"], ["Example"])

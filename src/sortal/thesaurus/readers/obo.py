@@ -33,9 +33,7 @@ def read(file: ThesaurusFile) -> Draft:
             raise file.broken(f"line {term.line}", "this [Term] has no id")
         if term.is_obsolete:
             continue
-        # Two stanzas with one id describe one concept.
-        concept = draft.numbers[term.id] if term.id in draft.numbers else draft.add_concept(term.id)
-        draft.glosses[concept] = draft.glosses[concept] or term.gloss
+        concept = draft.add_concept(term.id, term.gloss)
         for rank, spelling in sorted(term.terms, key=lambda entry: entry[0]):
             draft.add_term(concept, spelling, rank)
         for kind, target in term.links:
@@ -79,7 +77,7 @@ def _read_tag(term: _Term, line: str) -> None:
     elif tag == "name":
         term.terms.append((PREFERRED, _unquoted(value)))
     elif tag == "def":
-        term.gloss = " ".join(_quoted(value)[0].split())
+        term.gloss = _quoted(value)[0]
     elif tag == "is_obsolete":
         term.is_obsolete = _unquoted(value).lower() == "true"
     elif tag == "relationship" and len(words := _unquoted(value).split()) > 1:

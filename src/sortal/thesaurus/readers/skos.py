@@ -87,7 +87,7 @@ class _Graph:
         draft, values = Draft(self.file.name, self.file.language), dict(self.texts["value"])
         glosses = dict(reversed(self._texts("definition", values) + self._texts("scopeNote", values)))
         for id in self._concepts():
-            draft.add_concept(id, " ".join(glosses.get(id, "").split()))
+            draft.add_concept(id, glosses.get(id, ""))
         labels = {name: self._texts(name, values) for name in _RANKS}
         named = {id for id, _ in labels["prefLabel"]}
         labels["prefLabel"] += [(id, text) for id, text in self.texts["label"] if id not in named]
