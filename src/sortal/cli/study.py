@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from sortal.cli import study_latent
 from sortal.cli.options import Language, Seed, Thesaurus, with_reading
 from sortal.cli.study_output import Data, Folder, Only, Test, category_names, check_folder, deliver
 
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from sortal.tables.table import Reading
 
 app = typer.Typer(no_args_is_help=True, help="Run the experiments of the two theses, and write a page of results.")
+app.command()(study_latent.latent)
+app.command()(study_latent.senses)
 
 
 @app.command()
