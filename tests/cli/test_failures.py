@@ -26,7 +26,7 @@ def files(folder):
         ("classify a.csv --categories codes.csv --thesaurus none", "99999999-n"),
         ("classify a.csv --categories fees,vans --thesaurus lost.ttl", "lost.ttl"),
         ("classify a.csv --categories fees,vans --language klingon", "klingon"),
-        ("classify a.csv --method latent --other rest", "Leave out --other"),
+        ("classify a.csv --method latent --other rest", "--other does not work"),
         ("classify a.csv --method bayes", "'bayes' is not one of"),
         ("classify a.csv --min-confidence 80", "--min-confidence"),
         ("classify a.csv --catgories a,b", "--categories"),

@@ -64,6 +64,7 @@ SAVED_AS = {
     "a separator hint": "sep=;\n" + SEMICOLONS,
     "a short row": CLEAN.replace("late,", "late"),
     "spare separators": CLEAN.replace("late,", "late,,, "),
+    "a code fence": f"```csv\n{CLEAN}```\n",
     "gzipped": gzip.compress(CLEAN.encode()),
 }
 
@@ -147,6 +148,11 @@ def test_another_encoding_can_be_named_and_a_guess_is_reported(saved, caplog):
         read_table(path, Reading(encoding="utf-8"))
     with pytest.raises(InputError, match="Unknown encoding"):
         read_table(path, Reading(encoding="zlib"))
+
+
+def test_a_broken_byte_in_utf8_is_named_rather_than_every_accent_garbled(saved):
+    with pytest.raises(InputError, match="Line 3 of"):
+        read_table(saved("text\ncafé crème\n".encode() + b"cut caf\xc3\n"))
 
 
 def test_a_text_file_has_one_text_per_line_whatever_is_in_it(saved):

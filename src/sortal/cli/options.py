@@ -48,7 +48,7 @@ Categories = Annotated[
 Other = Annotated[str | None, _option(_CLASSIFIER, "NAME", "The category for texts that fit no other.")]
 Method = Annotated[
     Literal["default", "latent", "latent-pos"],
-    _option(_CLASSIFIER, "NAME", "default; or Ifrim's latent or latent-pos, which need labels."),
+    _option(_CLASSIFIER, "NAME", "default, or Ifrim's latent or latent-pos."),
 ]
 Thesaurus = Annotated[
     list[str] | None,

@@ -47,16 +47,20 @@ class Settings:
 
     def estimator(self) -> Any:
         """A classifier that is ready to fit."""
-        shared = {"thesaurus": thesaurus_sources(self.thesaurus), "language": self.language, "random_state": self.seed}
-        if self.method != "default":
-            unused = ["categories", "other", "vectors", "encoder"]
-            if given := [name for name in unused if getattr(self, name)] + ["multi-label"] * self._is_multi_label:
-                raise InputError(f"--method {self.method} learns from labels alone. Leave out --{given[0]}.")
-            return sortal.LatentConceptClassifier(pos=self.method == "latent-pos", **shared)
         described = {category.name: self._description(category) for category in self._categories}
+        shared: dict[str, Any] = {
+            "categories": described if any(described.values()) else list(described) or None,
+            "thesaurus": thesaurus_sources(self.thesaurus),
+            "language": self.language,
+            "random_state": self.seed,
+        }
+        if self.method != "default":
+            given = [name for name in ("other", "vectors", "encoder") if getattr(self, name)]
+            if given := given + ["multi-label"] * self._is_multi_label:
+                raise InputError(f"--{given[0]} does not work with --method {self.method}. Leave out one of them.")
+            return sortal.LatentConceptClassifier(pos=self.method == "latent-pos", **shared)
         other = self.other and next((name for name in described if name_key(name) == name_key(self.other)), self.other)
         return sortal.ConceptClassifier(
-            described if any(described.values()) else list(described) or None,
             other=other,
             vectors=self.vectors,
             encoder=self.encoder,

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 from sortal import limits
 from sortal.errors import InputError, LimitError
+from sortal.progress import log
 from sortal.tables.columns import find_column
 from sortal.tables.header import name_key
 from sortal.tables.reading import read_table
 from sortal.tables.streams import suffix_of
-from sortal.tables.table import Reading, Table
+from sortal.tables.table import Table
 
 _NAME_COLUMNS = ("name", "category", "label")
 _SUFFIXES = (".txt", ".csv", ".tsv", ".xlsx", ".jsonl", ".json", ".parquet")
@@ -25,11 +26,11 @@ class Category:
     concept: str = ""
 
 
-def read_categories(given: str, encoding: str | None = None) -> list[Category]:
+def read_categories(given: str) -> list[Category]:
     """The categories in the file called `given` or, if there is none, in `given` itself, between commas."""
     is_file = os.path.exists(given) and not os.path.isdir(given)  # noqa: PTH110, PTH112  (Path raises on a long list)
     if is_file:
-        categories = _from_file(given, encoding)
+        categories = _from_file(given)
     elif "," not in given and suffix_of(given) in _SUFFIXES:
         raise InputError(f"There is no file {given!r}. Give --categories a file, or names with commas between them.")
     else:
@@ -49,11 +50,13 @@ def read_categories(given: str, encoding: str | None = None) -> list[Category]:
     return list(distinct.values())
 
 
-def _from_file(path: str, encoding: str | None) -> list[Category]:
-    table = read_table(path, Reading(encoding=encoding), expected=_NAME_COLUMNS)
+def _from_file(path: str) -> list[Category]:
+    table = read_table(path, expected=_NAME_COLUMNS)
     if names := next(filter(None, (find_column(table, name) for name in _NAME_COLUMNS)), None):
-        details = [_cells(table, find_column(table, name)) for name in ("description", "concept")]
-        return [Category(*row) for row in zip(_cells(table, names), *details, strict=True)]
+        columns = [names, find_column(table, "description"), find_column(table, "concept")]
+        if columns[1] is None and (unread := [name for name in table.frame.columns if name not in columns]):
+            log.info(f"The column {unread[0]!r} of {path} was not read. Call it description if that is what it holds.")
+        return [Category(*row) for row in zip(*(_cells(table, column) for column in columns), strict=True)]
     if table.frame.width > 1:
         raise InputError(
             f"{path} has no column called name; it has {', '.join(map(repr, table.frame.columns))}. "

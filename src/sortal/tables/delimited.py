@@ -68,6 +68,8 @@ def read_delimited(start: bytes, rest: Iterable[bytes], layout: Layout, name: st
     for cells, first_row in _batches(chain([start[body:]], rest), separator, True, width, name, layout.header_row + 2):
         # A blank line is no row, unless there is one column: then it is an empty cell.
         rows = np.flatnonzero(cells.is_solid) if separator else np.arange(len(cells))
+        if start.startswith(b"```") and len(rows) and cells.row(rows[-1]) == ["```"]:  # pasted with its code fence
+            rows = rows[:-1]
         long = rows[np.diff(cells.first_cells)[rows] > width]
         (beyond,) = cells.columns(long, np.array([width, len(cells.cell_ends)]))
         if len(spilled := long[(beyond.str.strip_chars() != "").to_numpy()]):

@@ -105,17 +105,17 @@ class Utf8Blocks:
         return -(-os.fstat(self._stream.fileno()).st_size // BLOCK_BYTES) if self._stream.seekable() else None
 
     def __iter__(self) -> Iterator[bytes]:
-        decoder, is_first = None, True
+        decoder, is_first, line = None, True, 1
         while block := self._stream.read(BLOCK_BYTES):
             if self.encoding or not block.isascii():
                 if not self.encoding:
                     block += self._rest_of_character(block)
                     self.encoding = self._encoding_of(block)
                 decoder = decoder or codecs.getincrementaldecoder(self.encoding)()
-                block = self._recode(decoder, block)
+                block = self._recode(decoder, block, line)
             if is_first and block.startswith(codecs.BOM_UTF8):
                 block, self.had_mark = block.removeprefix(codecs.BOM_UTF8), True
-            is_first = False
+            is_first, line = False, line + block.count(b"\n")
             yield block
 
     def _rest_of_character(self, block: bytes) -> bytes:
@@ -131,18 +131,22 @@ class Utf8Blocks:
         from charset_normalizer import from_bytes
 
         matches = from_bytes(block, cp_isolation=_ENCODINGS, threshold=99, preemptive_behaviour=False)
+        letters = block.decode(errors="replace")
+        faults = letters.count("\ufffd")
+        if len(letters) - len(letters.encode("ascii", "ignore")) > 2 * faults and b"\0" not in block:
+            return "utf_8"  # with a few broken bytes: to stop at them is better than to garble every accent
         if not matches:
-            raise self._unreadable("UTF-8, UTF-16 or Windows-1252")
+            raise InputError(f"{self._name} is not text in UTF-8, UTF-16 or Windows-1252. Give its --encoding.")
         return min((match.encoding for match in matches), key=_ENCODINGS.index)
 
-    def _recode(self, decoder: codecs.IncrementalDecoder, block: bytes) -> bytes:
+    def _recode(self, decoder: codecs.IncrementalDecoder, block: bytes, line: int) -> bytes:
         try:
             return decoder.decode(block, final=not self._stream.peek(1)).encode()
-        except UnicodeError:
-            raise self._unreadable(f"{self.encoding} throughout") from None
-
-    def _unreadable(self, expected: str) -> InputError:
-        return InputError(f"{self._name} is not text in {expected}. Save it as UTF-8, or give its --encoding.")
+        except UnicodeError as error:
+            line += block.count(b"\n", 0, getattr(error, "start", 0))
+            raise InputError(
+                f"Line {line:,} of {self._name} is not text in {self.encoding}. Mend it, or give the file's --encoding."
+            ) from None
 
 
 def note_guess(blocks: Utf8Blocks, name: str, given: str | None) -> None:

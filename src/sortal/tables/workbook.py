@@ -60,7 +60,7 @@ def read_workbook(workbook: bytes, name: str, sheet: str | None, expected: Colle
             raise InputError(f"{f'The sheet {titles[0]!r} of ' if sheet else ''}{name} is empty.")
         _, _, title, cells, header_row, n_columns = max(found, key=lambda candidate: candidate[:2])
         strings = cells[header_row + 1 :]
-        blank: Any = {place: "string" for place, column in enumerate(strings) if column.is_null().all()}
+        blank: Any = {column.name: "string" for column in strings if column.is_null().all()}
         body = reader.load_sheet(
             title, header_row=None, skip_rows=header_row + 1, schema_sample_rows=None, dtypes=blank
         )

@@ -80,7 +80,8 @@ def _widened_sheet(before: bytes, after: bytes, sheet: Sheet, new: dict[int, str
 def _widened_table(xml: bytes, sheet: Sheet, new: dict[int, str]) -> bytes:
     """Sorting an Excel table moves only its own columns, so ours must be among them."""
     table = parse_xml(xml)
-    if table.get("headerRowCount") == "0" or not _widen(table, sheet, new):
+    is_plain = table.get("headerRowCount") != "0" and table.get("tableType", "worksheet") == "worksheet"
+    if not is_plain or not _widen(table, sheet, new):
         return xml
     for auto_filter in table.iterfind("{*}autoFilter"):
         _widen(auto_filter, sheet, new)
