@@ -16,7 +16,7 @@ from sortal.classifiers.latent.vocabulary import Vocabulary, heaviest_columns
 from sortal.classifiers.names import Names
 from sortal.errors import InputError
 from sortal.features.knowledge import Knowledge
-from sortal.features.matrices import one_hot, presence, scaled_columns
+from sortal.features.matrices import one_hot, presence, scaled, scaled_columns, with_data
 from sortal.features.selection import select_features
 from sortal.model import Model
 from sortal.model.meanings import Meanings
@@ -30,8 +30,10 @@ _CHOICES = {"init": ("similarity", "random"), "selection": ("mutual_information"
 _FOLDS = 5
 # Without a prior, EM ends in unsmoothed naive Bayes. These are its counts: per concept, and per topic and feature.
 _CONCEPT_PRIOR, _TOPIC_PRIOR = 5, 2
-# All unlabelled texts together weigh as this many labelled ones per topic. With more, topics drift toward clusters.
-_UNLABELLED_WORTH = 3
+# All unlabelled texts together weigh as this many labelled ones per topic: few while EM may still move them, or
+# topics drift toward the texts' own clusters; and more once their topics are guessed and fixed.
+_UNLABELLED_WORTH, _GUESSED_WORTH = 3, 10
+_WIDER = 4
 
 
 class _Learned(NamedTuple):
@@ -185,30 +187,44 @@ class LatentConceptClassifier(FoldedClassifier):
     def _learn(self, vocabulary: Vocabulary, counts: sp.csr_array, topics: np.ndarray, random: Any) -> _Learned:
         # A word of one unlabelled text teaches nothing, and may be private.
         holders = presence(counts).T @ np.where(topics >= 0, 2, 1)
-        counts = scaled_columns(counts, holders >= 2)
-        guessed = topics
-        if self.selection == "mutual_information" and (topics < 0).any():
-            # A few labels say little about most words, so a first model on frequent words guesses the other labels.
-            frequent = select_features(counts, self.n_features and 2 * self.n_features, "frequency")
-            first = self._run_em(vocabulary, frequent, counts[:, frequent], topics, random)
-            scores = counts[:, frequent] @ np.log(first.tables.emissions()) + first.log_topics
-            guessed = np.where(topics < 0, scores.argmax(axis=1), topics)
+        counts, guessed = scaled_columns(counts, holders >= 2), topics
+        counts.eliminate_zeros()
+        if (topics < 0).any():
+            # A few labels say little about most words, so a wider model first guesses the other texts' topics.
+            frequent = select_features(counts, self.n_features and _WIDER * self.n_features, "frequency")
+            wide = self._run_em(vocabulary, frequent, counts[:, frequent], topics, topics, random)
+            scores = counts[:, frequent] @ np.log(wide.tables.emissions()) + wide.log_topics
+            guessed = np.where((topics < 0) & (counts[:, frequent].sum(axis=1) > 0), scores.argmax(axis=1), topics)
         features = select_features(counts, self.n_features, self.selection, guessed)
-        return self._run_em(vocabulary, features, counts[:, features], topics, random)
+        return self._run_em(vocabulary, features, counts[:, features], topics, guessed, random)
 
     def _run_em(
-        self, vocabulary: Vocabulary, features: np.ndarray, counts: sp.csr_array, topics: np.ndarray, random: Any
+        self,
+        vocabulary: Vocabulary,
+        features: np.ndarray,
+        counts: sp.csr_array,
+        topics: np.ndarray,
+        guessed: np.ndarray,
+        random: Any,
     ) -> _Learned:
-        members, thesaurus = one_hot(topics, topics.max() + 1), vocabulary.thesaurus
-        words, pruned = vocabulary.spellings(features), start.Pruned.of(vocabulary.senses(features))
-        leanings = np.zeros((len(pruned.indices), members.shape[1]))
+        """`guessed` is `topics` with more filled in. EM estimates the topic of a text that has -1 in both."""
+        members, thesaurus = one_hot(guessed, topics.max() + 1), vocabulary.thesaurus
+        pruned, sizes = start.Pruned.of(vocabulary.senses(features)), members.sum(axis=0)
+        leanings = np.zeros((len(pruned.indices), len(sizes)))
         if self.init == "similarity" and thesaurus and len(pruned.indices):
-            pruned, leanings = start.by_similarity(pruned, words, thesaurus, counts, members)
+            pruned, leanings = start.by_similarity(pruned, vocabulary.spellings(features), thesaurus, counts, members)
+        counts = with_data(counts, 1 + np.log(counts.data))  # a word that a text repeats is not so many witnesses
         believed = pruned.tables(counts.sum(axis=0), leanings)
         prior = Tables(_CONCEPT_PRIOR * believed.features, _TOPIC_PRIOR * len(features) * believed.concepts)
-        sizes, unlabelled = members.sum(axis=0), counts[topics < 0]
-        discount = min(1, _UNLABELLED_WORTH * len(sizes) / max(unlabelled.shape[0], 1))
-        problem = Problem((counts.T @ members).toarray(), np.log(sizes / sizes.sum()), prior, unlabelled, discount)
+        per_topic = len(sizes) / max(np.count_nonzero(topics < 0), 1)
+        weighted = scaled(members, np.where(topics < 0, min(1, _GUESSED_WORTH * per_topic), 1))
+        problem = Problem(
+            counts=(counts.T @ weighted).toarray(),
+            log_topics=np.log(sizes / sizes.sum()),
+            prior=prior,
+            unlabelled=counts[guessed < 0],
+            discount=min(1, _UNLABELLED_WORTH * per_topic),
+        )
 
         tables = believed if self.init == "similarity" else start.at_random(believed, random)
         objectives = [problem.objective(tables)]

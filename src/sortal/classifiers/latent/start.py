@@ -50,11 +50,11 @@ def _spaces(pruned: Pruned, words: Sequence[str], thesaurus: Thesaurus) -> Itera
     """Section 4.1's bags of words; and for English, the vectors of glosses."""
     contexts = SenseContexts.of(thesaurus, 2)
     features, stems = used_columns(contexts.bags(words))
-    yield _Space(contexts.vectors(pruned.indices)[:, stems].toarray(), features.toarray() * contexts.idf[stems], 0.2)
+    yield _Space(contexts.vectors(pruned.indices)[:, stems].toarray(), features.toarray() * contexts.idf[stems], 0.15)
     if vectors := vectors_for(thesaurus):
         concepts = walked_vectors(thesaurus, vectors)[pruned.indices]
         lengths = np.sqrt(squares(vectors.embed(words)))
-        yield _Space(concepts, scaled(pruned.senses[: len(words)] @ concepts, lengths), 0.5)
+        yield _Space(concepts, scaled(pruned.senses[: len(words)] @ concepts, lengths), 0.35)
 
 
 def by_similarity(
