@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -23,6 +24,7 @@ from sortal.text.tokens import Tokens, character_spans, tokenise
 Result = TypeVar("Result")
 
 _PART_BYTES = 1 << 18  # small enough to share out evenly, and to bound the scores held at once
+_ENCODER_PART_BYTES = 1 << 14  # an encoder is thousands of times slower
 _WHOLE_TEXT = "(whole text)"
 
 
@@ -88,7 +90,7 @@ class Model:
 
     def scores(self, texts: Any, n_jobs: int | None = None) -> np.ndarray:
         """float32 (n_texts, n_categories)."""
-        return np.concatenate(self._by_part(lambda _, part: self._scores(part), texts, n_jobs))
+        return self._by_part(lambda _, part: self._scores(part), np.concatenate, texts, n_jobs)
 
     def probabilities(self, texts: Any, n_jobs: int | None = None) -> np.ndarray:
         """float64 (n_texts, n_categories)."""
@@ -97,10 +99,9 @@ class Model:
     def predict(self, texts: Any, n_jobs: int | None = None) -> Any:
         """An array of categories; if multi-label, a list of lists of them."""
         if self.multi_label:
-            chosen = np.concatenate(self._by_part(lambda _, part: self._scores(part) > 0, texts, n_jobs))
+            chosen = self._by_part(lambda _, part: self._scores(part) > 0, np.concatenate, texts, n_jobs)
             return [self.classes[row].tolist() for row in chosen]
-        best = self._by_part(lambda _, part: self._scores(part).argmax(1), texts, n_jobs)
-        return self.classes[np.concatenate(best)]
+        return self.classes[self._by_part(lambda _, part: self._scores(part).argmax(1), np.concatenate, texts, n_jobs)]
 
     def answer(self, texts: Any, min_confidence: float = 0.0, n_jobs: int | None = None, given: Any = None) -> Answers:
         """Category, confidence, `because` and `review` in columns. Texts that say nothing get no category."""
@@ -109,19 +110,30 @@ class Model:
             scored, verdicts = self._judge(part, given, rows)
             return verdicts.answers(scored.because, self.categories, self.other, min_confidence)
 
-        return Answers.concatenate(self._by_part(answer_part, texts, n_jobs))
+        return self._by_part(answer_part, Answers.concatenate, texts, n_jobs)
 
     def explain(self, texts: Any, n_jobs: int | None = None, given: Any = None) -> list[Prediction]:
         """One `Prediction` per text, with every term's weight."""
-        parts = self._by_part(lambda rows, part: self._explain(part, *self._judge(part, given, rows)), texts, n_jobs)
-        return [prediction for part in parts for prediction in part]
 
-    def _by_part(self, work: Callable[[slice, Strings], Result], texts: Any, n_jobs: int | None) -> list[Result]:
-        parts = as_texts(texts).parts(_PART_BYTES)
+        def explain_part(rows: slice, part: Strings) -> list[Prediction]:
+            return self._explain(part, *self._judge(part, given, rows))
+
+        return self._by_part(explain_part, lambda parts: list(chain.from_iterable(parts)), texts, n_jobs)
+
+    def _by_part(
+        self,
+        work: Callable[[slice, Strings], Result],
+        join: Callable[[list[Result]], Result],
+        texts: Any,
+        n_jobs: int | None,
+    ) -> Result:
+        parts = as_texts(texts).parts(_ENCODER_PART_BYTES if self.encoder else _PART_BYTES)
+        if len(parts) == 1:
+            return work(slice(None), parts[0])
         stops = np.cumsum([len(part) for part in parts]).tolist()
         jobs = [(slice(stop - len(part), stop), part) for stop, part in zip(stops, parts, strict=True)]
         _ = self.table.arguments  # built once, not by each thread
-        return in_threads(lambda job: work(*job), jobs, 1 if self.encoder else n_jobs)  # an encoder has its own threads
+        return join(in_threads(lambda job: work(*job), jobs, n_jobs))
 
     def _probabilities(self, scores: np.ndarray) -> np.ndarray:
         if self.multi_label:
@@ -134,7 +146,7 @@ class Model:
             return np.zeros((len(texts), len(self.categories)), np.float32)
         from sortal.vectors.encoder import SentenceEncoder
 
-        return SentenceEncoder.open(self.encoder.source).encode(texts.tolist()) @ self.encoder.weights
+        return SentenceEncoder.open(self.encoder.source).encode(texts.tolist(), n_jobs=1) @ self.encoder.weights
 
     def _scores(self, texts: Strings) -> np.ndarray:
         if self.table.tagged:

@@ -88,7 +88,7 @@ def score_with_reasons(
     utf8, bounds, all_tokens, token_bounds = texts
     statuses, all_terms, term_offsets, because, because_offsets = results
     scratch = make_scratch(token_bounds)
-    _, found, tallies, _ = scratch
+    _, found, tallies, _, _ = scratch
     weights, pulls = table[5], np.empty(len(tallies), np.float32)
     for text in range(len(bounds) - 1):
         tokens = all_tokens[token_bounds[text] : token_bounds[text + 1]]

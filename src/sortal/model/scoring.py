@@ -10,11 +10,13 @@ import numpy as np
 from sortal.kernels import kernel
 from sortal.text import tokens as tk
 from sortal.text.index import FOUND, FOUND_PER_TOKEN, answer_key, find, has_key
+from sortal.text.machine import prefetch
 from sortal.text.tally import TALLY, tally
 from sortal.text.tokens import TOKEN, scan
 
 SCORED, EMPTY, NON_ANSWER, NO_KNOWN_WORDS = range(4)
 _LONGEST_NON_ANSWER = 4
+_AHEAD = 24  # rows: about as many as are added while one comes from memory
 
 
 @kernel(_nrt=False)
@@ -28,7 +30,14 @@ def _is_non_answer(tokens: np.ndarray, slots: np.ndarray, bits: int) -> bool:
 
 @kernel(_nrt=False, fastmath=True)
 def _add_rows(tallies: np.ndarray, weights: np.ndarray, scale: float, scores: np.ndarray) -> None:
-    for entry in tallies:
+    for at in range(-_AHEAD, len(tallies)):
+        if at + _AHEAD < len(tallies):
+            first = tallies[np.uint64(at + _AHEAD)].term * len(scores)
+            prefetch(weights, first)
+            prefetch(weights, first + len(scores) - 1)
+        if at < 0:
+            continue
+        entry = tallies[at]
         row, amount = weights[np.uint64(entry.term)], entry.amount * np.float32(scale)
         for category in range(len(scores)):
             scores[category] += amount * np.float32(row[category])
@@ -45,7 +54,8 @@ def make_scratch(bounds: np.ndarray) -> tuple:
         np.empty(room, TOKEN),
         np.empty(terms, FOUND),
         np.empty(terms + 1, TALLY),
-        np.empty(8 * terms + 16, np.int32),
+        np.empty(8 * terms + 16, np.int64),
+        np.empty(room, np.int32),
     )
 
 
@@ -53,10 +63,10 @@ def make_scratch(bounds: np.ndarray) -> tuple:
 def score_tokens(utf8: np.ndarray, tokens: np.ndarray, table: tuple, scratch: tuple, scores: np.ndarray) -> tuple:
     """Add one text's scores to `scores`. Returns its status and its number of tallies, which stay in `scratch`."""
     characters, slots, sieve, bits, pair_window, weights, scale, norms, floor, offsets = table
-    _, found, tallies, seen = scratch
+    _, found, tallies, seen, bases = scratch
     status, count = NON_ANSWER, 0
     if len(tokens) > _LONGEST_NON_ANSWER or not _is_non_answer(tokens, slots, bits):
-        hits = find(utf8, tokens, characters, slots, sieve, bits, pair_window, seen, found)
+        hits = find(utf8, tokens, characters, slots, sieve, bits, pair_window, bases, found)
         count = tally(found[:hits], norms, floor, seen, tallies)
         status = SCORED if count else NO_KNOWN_WORDS
     # Row 0 of `offsets` starts a text that has evidence, and row 1 is the whole score of one that has none.

@@ -12,6 +12,7 @@ from sortal.kernels import kernel
 from sortal.storage import read_only
 from sortal.text import tokens as tk
 from sortal.text.characters import characters
+from sortal.text.machine import prefetch
 from sortal.text.tokens import Tokens, home_slot, read_character
 
 # A key of 0 marks a free slot. `term` is -1 for a word or a phrase's beginning that is no term itself.
@@ -24,6 +25,7 @@ FOUND_PER_TOKEN = 3
 
 ACRONYM_SALT = 0x5851F42D4C957F2D
 TEXT_START = 1  # stands for the base before a text's first word
+_AHEAD = 16  # tokens: about as long as a fetch from memory takes
 _SHORTEST_BEGINNING, _LONGEST_BEGINNING, _LONGEST_ENDING = 4, 24, 3
 
 
@@ -66,11 +68,17 @@ def _sieve_place(key: int, bits: int) -> tuple[Any, int]:
 @kernel(_nrt=False)
 def _insert(entries: np.ndarray, slots: np.ndarray, sieve: np.ndarray, bits: int) -> None:
     for entry in entries:
-        slot = slots[_slot_of(slots, bits, entry.key)]
-        if slot.key == 0 and entry.key != 0:
-            slot.key, slot.term, slot.base = entry.key, entry.term, entry.base
-            word, mask = _sieve_place(entry.key, bits)
-            sieve[word] |= mask
+        key, term, base = entry.key, entry.term, entry.base
+        if key == 0 or has_key(slots, bits, key):
+            continue
+        word, mask = _sieve_place(key, bits)
+        sieve[word] |= mask
+        place = home_slot(key, bits)
+        while key:
+            slot = slots[place]
+            if slot.key == 0 or np.uint32(term) < np.uint32(slot.term):
+                key, term, base, slot.key, slot.term, slot.base = slot.key, slot.term, slot.base, key, term, base
+            place = place + 1 & len(slots) - 1
 
 
 @kernel(inline="always")
@@ -121,10 +129,14 @@ def find(
     """Write the terms of one text's tokens into `found`: its words, then its phrases, then its pairs. Returns how many.
 
     bases : int32 (at least n_tokens,), scratch
-    found : FOUND (at least FOUND_PER_TOKEN * n_tokens,)
+    found : FOUND (at least FOUND_PER_TOKEN * n_tokens,); the room past the words and phrases is scratch too
     """
     count = 0
+    for at in range(min(len(tokens), _AHEAD)):
+        prefetch(slots, home_slot(tokens[at].hash, bits))
     for at in range(len(tokens)):
+        if at + _AHEAD < len(tokens):
+            prefetch(slots, home_slot(tokens[np.uint64(at + _AHEAD)].hash, bits))
         token, kind = tokens[at], WORD
         entry = slots[_slot_of(slots, bits, token.hash)]
         if entry.key == 0 and token.flags & (tk.HAS_LETTER | tk.HAS_DIGIT) == tk.HAS_LETTER:
@@ -139,8 +151,25 @@ def find(
                 term, kind = slots[slot].term, WORD
         count = _note(found, count, term, at, 1, kind)
 
-    at = 0
-    while at < len(tokens) - 1:
+    before = TEXT_START
+    for at in range(min(len(tokens), pair_window)):
+        prefetch(slots, home_slot(pair_key(before, bases[at]), bits))
+        before = bases[at]
+
+    # Few words begin a phrase. Listing them first, with no branch, lets the table's answers be awaited together.
+    starts, candidates = found[count + len(tokens) :], 0
+    for at in range(len(tokens) - 1):
+        word, mask = _sieve_place(phrase_key(np.int64(bases[at]), bases[np.uint64(at + 1)]), bits)
+        starts[np.uint64(candidates)].token = at
+        candidates += sieve[word] & mask == mask
+    for candidate in range(candidates):
+        at = starts[candidate].token
+        prefetch(slots, home_slot(phrase_key(np.int64(bases[at]), bases[at + 1]), bits))
+    free = 0
+    for candidate in range(candidates):
+        at = starts[candidate].token
+        if at < free:
+            continue
         key, term, length = np.int64(bases[at]), -1, 1
         for last in range(at + 1, min(len(tokens), at + 100)):
             key = phrase_key(key, bases[last])
@@ -151,9 +180,7 @@ def find(
                 term, length = slots[slot].term, last - at + 1
             if not slots[slot].base:
                 break
-        if term >= 0:
-            count = _note(found, count, term, at, length, PHRASE)
-        at += length
+        count, free = _note(found, count, term, at, length, PHRASE), at + length
 
     before = TEXT_START
     for at in range(min(len(tokens), pair_window)):
@@ -215,7 +242,7 @@ class TermIndex(NamedTuple):
 
     @classmethod
     def of(cls, entries: np.ndarray, pair_window: int = 0) -> "TermIndex":
-        """Of two entries with one key, the first counts. Earlier entries are also found faster."""
+        """Of two entries with one key, the first counts. Terms with low numbers are found fastest."""
         bits = max(6, (2 * len(entries)).bit_length())
         slots, sieve = np.zeros(1 << bits, ENTRY), np.zeros(1 << bits - 4, np.int64)
         slots["term"] = -1

@@ -1,6 +1,7 @@
 """Many strings as one UTF-8 buffer: the form in which kernels read texts and files store words."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -87,6 +88,8 @@ class Strings:
 
     def parts(self, size: int) -> list["Strings"]:
         """Consecutive parts of about `size` bytes, each string counting a little extra; always at least one."""
+        if len(self.utf8) + 32 * len(self.offsets) <= size:
+            return [self]
         load = self.offsets - self.offsets[0] + 32 * np.arange(len(self.offsets))
         cuts = np.unique(np.append(np.searchsorted(load, np.arange(0, load[-1], size)), len(self)))
         return [self.part(start, stop) for start, stop in pairwise(cuts.tolist())] or [self]
@@ -106,6 +109,8 @@ def is_missing(value: Any) -> bool:
 
 def as_texts(texts: Any) -> Strings:
     """Users' texts as `Strings`, from a list, an array, or a pandas, polars or Arrow column. Blanks become ""."""
+    if type(texts) is list and len(texts) == 1 and type(texts[0]) is str and len(texts[0]) <= limits.TEXT_BYTES // 4:
+        return _from_one(texts[0])
     if isinstance(texts, Strings):
         return texts
     column = texts if isinstance(texts, list) else one_column(texts, "texts")
@@ -150,6 +155,18 @@ def _encode_cell(cell: Any) -> bytes:
     if isinstance(cell, bytes):
         cell = cell.decode(errors="replace")
     return b"" if is_missing(cell) else str(cell).encode(errors="replace")
+
+
+def _from_one(text: str) -> Strings:
+    """For a single text, the usual steps would cost more than scoring it. An array over bytes is read-only already."""
+    utf8, strings = text.encode("utf-8", "replace"), object.__new__(Strings)
+    strings.utf8, strings.offsets = np.frombuffer(utf8, np.uint8), _offsets_of_one(len(utf8))
+    return strings
+
+
+@lru_cache(maxsize=8192)
+def _offsets_of_one(size: int) -> np.ndarray:
+    return read_only(np.array([0, size], np.int64))
 
 
 def _from_polars(column: Any) -> Strings:

@@ -8,11 +8,13 @@ import numpy as np
 from sortal.kernels import kernel
 from sortal.storage import read_only
 from sortal.text.index import PAIR, TermIndex
+from sortal.text.machine import prefetch
 from sortal.text.tokens import Tokens, home_slot
 
 # A distinct term of one text: `amount` multiplies its row, and `found` is its first occurrence.
 TALLY = np.dtype([("term", np.int32), ("found", np.int32), ("amount", np.float32), ("is_pair", np.int32)])
 _DAMPED = (1 + np.log(np.maximum(np.arange(64), 1))).astype(np.float32)
+_COUNT = 2**32 - 1
 _LEAD = np.float32(8)
 
 
@@ -22,40 +24,47 @@ def tally(found: np.ndarray, norms: np.ndarray, floor: float, seen: np.ndarray, 
 
     With no `norms`, an amount is the plain count. Otherwise it is the term's tf over the normaliser, where
     `tf = (1 + log(count)) * (1 + 8 / (8 + first place))`: titles and openings say most about a text.
-    seen : int32 (at least 8 * len(found) + 16,), scratch
+    seen : int64 (at least 8 * len(found) + 16,), scratch for a table of terms (the upper half) and their counts
     """
     bits = 4
     while 1 << bits < 4 * len(found):
         bits += 1
     for slot in range(1 << bits):
-        seen[slot] = -1
+        seen[slot] = 0
     count, mask = 0, np.uint64((1 << bits) - 1)
     for at in range(len(found)):
-        term = found[at].term
+        term = np.int64(found[at].term)
+        prefetch(norms, term)
         place = np.uint64(home_slot(term, bits))
-        # A new term is written ahead, and kept only if it turns out new: that saves a branch that is hard to guess.
-        fresh = tallies[np.uint64(count)]
-        fresh.term, fresh.found, fresh.amount, fresh.is_pair = term, at, 0, found[at].kind == PAIR
-        while True:
-            owner = count if seen[place] < 0 else seen[place]
-            if tallies[np.uint64(owner)].term == term:
-                break
+        # Whether a term is new is hard to guess. So one product tests for "taken, and by another term", and each
+        # term's place is written ahead, and kept only if the term turns out new.
+        while (seen[place] >> 32 ^ term) * (seen[place] & _COUNT):
             place = place + np.uint64(1) & mask
-        seen[place] = owner
-        tallies[np.uint64(owner)].amount += np.float32(1)
-        count += owner == count
-    if not len(norms):
-        return count
+        fresh = tallies[np.uint64(count)]
+        fresh.term, fresh.found = place, at
+        count += seen[place] == 0
+        seen[place] = (seen[place] | term << 32) + 1
     words = pairs = np.float32(floor)
+    n_words = 0
     for at in range(count):
         entry = tallies[at]
-        tf = _DAMPED[np.uint64(entry.amount)] if entry.amount < len(_DAMPED) else 1 + math.log(entry.amount)
-        entry.amount = tf * (np.float32(1) + _LEAD / (_LEAD + np.float32(found[entry.found].token)))
+        counted, first = seen[np.uint64(entry.term)], found[np.uint64(entry.found)]
+        entry.term, entry.is_pair, times = counted >> 32, first.kind == PAIR, counted & _COUNT
+        if not len(norms):
+            entry.amount = times
+            continue
+        # With plain `log`, the compiler works out the rare case for every term.
+        tf = _DAMPED[np.uint64(times)] if times < len(_DAMPED) else np.float32(1 + math.log1p(times - 1))
+        entry.amount = tf * (np.float32(1) + _LEAD / (_LEAD + np.float32(first.token)))
         square = entry.amount * entry.amount * norms[np.uint64(entry.term)]
-        words, pairs = (words, pairs + square) if entry.is_pair else (words + square, pairs)
-    words, pairs = np.float32(1) / np.sqrt(words), np.float32(1) / np.sqrt(pairs)
-    for at in range(count):
-        tallies[at].amount *= pairs if tallies[at].is_pair else words
+        if entry.is_pair:
+            pairs += square
+        else:
+            words, n_words = words + square, n_words + 1
+    if len(norms):
+        words, pairs = np.float32(1) / np.sqrt(words), np.float32(1) / np.sqrt(pairs)
+        for at in range(count):
+            tallies[at].amount *= words if at < n_words else pairs
     return count
 
 
@@ -74,7 +83,7 @@ def term_frequencies(index: TermIndex, tokens: Tokens, n_terms: int) -> Any:
 
     found, bounds = index.occurrences(tokens)
     found["token"] -= np.repeat(tokens.offsets[:-1], np.diff(bounds)).astype(np.int32)
-    seen = np.empty(8 * np.diff(bounds).max(initial=0) + 16, np.int32)
+    seen = np.empty(8 * np.diff(bounds).max(initial=0) + 16, np.int64)
     tallies, offsets = np.empty(len(found) + 1, TALLY), np.zeros_like(bounds)
     _tally_all(found, bounds, read_only(np.zeros(n_terms, np.float32)), seen, tallies, offsets)
     tallies = tallies[: offsets[-1]]

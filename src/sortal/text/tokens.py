@@ -25,6 +25,14 @@ SENTENCE_START = 16384
 SEED, _FACTOR = np.array([chars.SEED, chars.FACTOR], np.uint64).view(np.int64)
 _BREAK = chars.SPACE | chars.PUNCTUATION
 _SENTENCE_BREAK = chars.SPACE | chars.FULL_STOP
+_GAPS = np.arange(8) << 7  # each mix of spaces, punctuation and full stops
+_GAP_FLAGS = AFTER_BREAK * (_GAPS & _BREAK == _BREAK) | SENTENCE_START * (_GAPS & _SENTENCE_BREAK == _SENTENCE_BREAK)
+
+# The character table for ASCII bytes; other bytes are of every kind. A step outside a word resets the hash.
+_BYTE_KINDS = np.where(np.arange(256) < 128, characters()[:256, chars.KIND_COLUMN], -1)
+_BYTE_MASKS = np.where(_BYTE_KINDS & chars.WORD, -1, 0)
+_BYTE_FACTORS = np.where(_BYTE_MASKS, characters()[:256, chars.FACTOR_COLUMN], 0)
+_BYTE_ADDENDS = np.where(_BYTE_MASKS, characters()[:256, chars.ADDEND_COLUMN], SEED)
 
 TOKEN = np.dtype([("hash", np.int64), ("start", np.int64), ("size", np.int32), ("flags", np.int32)])
 
@@ -53,6 +61,60 @@ def _ends_negation(utf8: np.ndarray, apostrophe: int, after: int, end: int) -> b
     return after + 1 == end or not ord("a") <= utf8[after + 1] | 32 <= ord("z")
 
 
+@kernel(inline="always")
+def _note(tokens: np.ndarray, count: int, hashed: int, end: int, size: int, kinds: int) -> None:
+    token = tokens[np.uint64(count)]
+    token.hash, token.start, token.size, token.flags = hashed, end, size, kinds
+
+
+@kernel(_nrt=False)
+def _cut(utf8: np.ndarray, at: int, end: int, table: np.ndarray, singles: int, tokens: np.ndarray) -> int:
+    """`scan`, but each `start` is the token's end, and `flags` has the kinds of a word and of the gap before it.
+
+    singles : the kinds of character that are tokens by themselves
+    """
+    count, hashed, size, kinds = 0, SEED, 0, _BREAK | _SENTENCE_BREAK
+    unusual = singles | chars.APOSTROPHE
+    while at < end:
+        byte = utf8[np.uint64(at)]
+        if not _BYTE_KINDS[byte] & unusual:
+            # Where a word ends is hard to guess, so common characters take no branch on it: the word so far is
+            # written at every step, and kept only if it turns out complete. Masks are all ones or all zeros.
+            in_word = -np.int64(size > 0)
+            while not _BYTE_KINDS[byte] & unusual:
+                _note(tokens, count, hashed, at, size, kinds)
+                complete, in_word = in_word & ~_BYTE_MASKS[byte], _BYTE_MASKS[byte]
+                count, kinds = count - complete, kinds & ~complete | _BYTE_KINDS[byte]
+                hashed, size = hashed * _BYTE_FACTORS[byte] + _BYTE_ADDENDS[byte], size + 1 & in_word
+                at += 1
+                if at == end:
+                    break
+                byte = utf8[np.uint64(at)]
+            continue
+
+        kind, factor, addend, step = read_character(utf8, at, end, table)
+        if kind & chars.WORD or (size and kind & chars.MARK):
+            hashed, size, kinds = hashed * factor + addend, size + step, kinds | kind
+        elif size and kind & chars.APOSTROPHE and _ends_negation(utf8, at, at + step, end):
+            size += step
+        elif kind & chars.MARK:
+            last = tokens[max(count - 1, 0)]
+            if count and last.start == at:
+                _note(tokens, count - 1, last.hash * factor + addend, at + step, last.size + step, last.flags)
+        else:
+            if size:
+                _note(tokens, count, hashed, at, size, kinds)
+                count, hashed, size, kinds = count + 1, SEED, 0, 0
+            if kind & singles:
+                _note(tokens, count, SEED * factor + addend, at + step, step, 0 if kind & PUNCTUATION else kinds)
+                count += 1
+            kinds = kind & chars.FULL_STOP if kind & (SYMBOL | UNSPACED) else kinds | kind
+        at += step
+    if size:
+        _note(tokens, count, hashed, at, size, kinds)
+    return count + (size > 0)
+
+
 @kernel(_nrt=False)
 def scan(utf8: np.ndarray, at: int, end: int, table: np.ndarray, punctuation: bool, tokens: np.ndarray) -> int:
     """Write the tokens of the text `utf8[at:end]` into `tokens`, and return how many there are.
@@ -60,46 +122,25 @@ def scan(utf8: np.ndarray, at: int, end: int, table: np.ndarray, punctuation: bo
     table : `characters()`
     tokens : TOKEN (at least end - at,)
     """
-    count, capitals_run = 0, 0
-    gap = _BREAK | _SENTENCE_BREAK  # the kinds of character seen since the last word
-    while at < end:
-        start = at
-        first, factor, addend, size = read_character(utf8, at, end, table)
-        at += size
-        if not first & (chars.WORD | chars.SYMBOL | chars.UNSPACED):
-            gap |= first
-            if not (punctuation and first & chars.PUNCTUATION):
-                continue
-        hashed, kinds = SEED * factor + addend, first
-        continuing = chars.WORD | chars.MARK if first & chars.WORD else chars.MARK
-        while at < end:
-            kind, factor, addend, size = read_character(utf8, at, end, table)
-            if kind & continuing:
-                hashed = hashed * factor + addend
-                kinds |= kind
-            elif not (kind & chars.APOSTROPHE and _ends_negation(utf8, at, at + size, end)):
-                break
-            at += size
-
-        flags = kinds & (SYMBOL | UNSPACED | PUNCTUATION | 15) | (CAPITALISED if first & chars.UPPER else 0)
-        if not first & chars.PUNCTUATION:
-            flags |= AFTER_BREAK if gap & _BREAK == _BREAK else 0
-            flags |= SENTENCE_START if gap & _SENTENCE_BREAK == _SENTENCE_BREAK else 0
-            gap = first & chars.FULL_STOP
-        if kinds & chars.LOWER:
-            capitals_run = 0
-        elif kinds & chars.UPPER and at - start > 1:
+    count = _cut(utf8, at, end, table, SYMBOL | UNSPACED | PUNCTUATION * punctuation, tokens)
+    capitals_run = 0
+    for place in range(count):
+        token = tokens[place]
+        token.start -= token.size
+        kinds, first = token.flags, read_character(utf8, token.start, end, table)[0]
+        flags = kinds & 15 | first & (SYMBOL | UNSPACED | PUNCTUATION) | CAPITALISED * (first & chars.UPPER)
+        flags |= _GAP_FLAGS[np.uint64(kinds >> 7 & 7)]
+        capitals_run *= not kinds & chars.LOWER
+        if (kinds & (chars.UPPER | chars.LOWER) == chars.UPPER) * token.size > 1:
             capitals_run += 1
             if capitals_run < 3:
                 flags |= ACRONYM
             elif capitals_run == 3:
-                earlier = count - 1
+                earlier = place - 1
                 while earlier >= 0 and not tokens[earlier].flags & HAS_LOWER:
                     tokens[earlier].flags &= ~ACRONYM
                     earlier -= 1
-        token = tokens[np.uint64(count)]
-        token.hash, token.start, token.size, token.flags = hashed, start, at - start, flags
-        count += 1
+        token.flags = flags
     return count
 
 
