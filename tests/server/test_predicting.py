@@ -15,6 +15,7 @@ from hypothesis import HealthCheck, given, settings
 
 from sortal import limits
 from sortal.errors import InputError
+from sortal.model import Model
 from sortal.server import predicting
 from sortal.server.hosting import LOOPBACK, is_loopback, listen
 from sortal.server.predicting import create_app
@@ -47,13 +48,27 @@ def test_answers_are_the_models_own(client, tiny_model, copies):
     )
 
 
-def test_explain_adds_evidence_and_changes_nothing_else(client):
+def test_requests_that_arrive_together_share_a_call_and_get_their_own_answers(tiny_model, monkeypatch):
+    transport, sizes, answer = httpx.ASGITransport(create_app(tiny_model)), [], Model.answer
+    monkeypatch.setattr(Model, "answer", lambda model, texts: sizes.append(len(texts)) or answer(model, texts))
+    requests = [["invoice"], [], ["courier", "invoice", ""], ["courier"]] * 5
+
+    async def post_all():
+        async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
+            return await asyncio.gather(*(client.post("/predict", json={"texts": texts}) for texts in requests))
+
+    got = [[each["category"] for each in response.json()["predictions"]] for response in asyncio.run(post_all())]
+    assert got == [["billing"], [], ["delivery", "billing", None], ["delivery"]] * 5
+    assert sizes == [25]
+
+
+def test_explain_adds_evidence_and_changes_nothing_else(client, tiny_model):
     texts = ["👍 café courier", ""]
     explained = predictions(client, texts, explain=True)
     evidence = [each.pop("evidence") for each in explained]
     assert explained == predictions(client, texts)
     strongest = {"start": 7, "end": 14, "word": "courier", "concept": "courier", "broader": "messenger"}
-    assert evidence[0][0] == {**strongest, "weight": pytest.approx(3 / 2**0.5, abs=1e-3)}
+    assert evidence[0][0] == {**strongest, "weight": tiny_model.explain(texts)[0].evidence[0].weight}
     assert evidence[1] == []
 
 

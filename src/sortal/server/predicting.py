@@ -1,6 +1,8 @@
 """The prediction server: one model behind `POST /predict`."""
 
+import asyncio
 import hmac
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Annotated, Any
 
@@ -43,6 +45,7 @@ def create_app(model: Model, token: str | None = None) -> FastAPI:
     """The ASGI application. With a `token`, `/predict` needs it; without one, only calls to loopback are answered."""
     app = new_app(local_only=not token, title="sortal", version=version("sortal"), docs_url="/docs", redoc_url=None)
     _respond(model, b'{"texts": ["warm"], "explain": true}')  # so that no request waits for a compiler or a download
+    batches = _Batches(model)
 
     @app.post(
         "/predict",
@@ -60,8 +63,10 @@ def create_app(model: Model, token: str | None = None) -> FastAPI:
         """Sort texts into the model's categories."""
         # Read here, not by FastAPI, which would take in the whole body before it looked at the token.
         body = await request.body()
-        is_quick = len(body) <= _SMALL_BODY and not model.encoder
-        content = _respond(model, body) if is_quick else await run_in_threadpool(_respond, model, body)
+        if len(body) <= _SMALL_BODY and not model.encoder and not (asked := _parse(body)).explain:
+            content = to_json({"predictions": await batches.answer(asked.texts)})
+        else:
+            content = await run_in_threadpool(_respond, model, body)
         return Response(content, media_type="application/json")
 
     @app.get("/health")
@@ -86,14 +91,49 @@ def _requiring(token: str) -> Any:
     return Depends(check)
 
 
-def _respond(model: Model, body: bytes) -> bytes:
+@dataclass
+class _Batch:
+    texts: list[str | None] = field(default_factory=list)
+    predictions: list[dict[str, Any]] | None = None
+
+
+class _Batches:
+    """Answers small requests that arrive together in one call: a call costs as much as a hundred short texts."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self._open = model, _Batch()
+
+    async def answer(self, texts: list[str | None]) -> list[dict[str, Any]]:
+        batch, start = self._open, len(self._open.texts)
+        batch.texts += texts
+        await asyncio.sleep(0)  # requests that are ready now join the batch; none is waited for
+        if batch.predictions is None:
+            self._open = _Batch()
+            batch.predictions = _predictions(self._model, batch.texts)
+        return batch.predictions[start : start + len(texts)]
+
+
+def _parse(body: bytes) -> PredictRequest:
     request = PredictRequest.model_validate_json(body)
     if request.explain and len(body) > limits.EXPLAIN_REQUEST_BYTES:
         raise LimitError(
             f"The request has {len(body):,} bytes, and the limit with `explain` is {limits.EXPLAIN_REQUEST_BYTES:,}. "
             "Send it in parts."
         )
-    answers = model.answer(request.texts)
+    return request
+
+
+def _respond(model: Model, body: bytes) -> bytes:
+    request = _parse(body)
+    predictions = _predictions(model, request.texts)
+    if request.explain:
+        for prediction, explained in zip(predictions, model.explain(request.texts), strict=True):
+            prediction["evidence"] = [item._asdict() for item in explained.evidence]
+    return to_json({"predictions": predictions})
+
+
+def _predictions(model: Model, texts: list[str | None]) -> list[dict[str, Any]]:
+    answers = model.answer(texts)
     columns = answers.category.tolist(), answers.confidence.tolist(), answers.because, answers.review
     predictions: list[dict[str, Any]] = [
         {
@@ -108,7 +148,4 @@ def _respond(model: Model, body: bytes) -> bytes:
         for prediction, chosen in zip(predictions, answers.chosen, strict=True):
             prediction["categories"] = model.classes[chosen].tolist()
             prediction["category"] = prediction["category"] if chosen.any() else None
-    if request.explain:
-        for prediction, explained in zip(predictions, model.explain(request.texts), strict=True):
-            prediction["evidence"] = [item._asdict() for item in explained.evidence]
-    return to_json({"predictions": predictions})
+    return predictions
