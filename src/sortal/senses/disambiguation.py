@@ -1,6 +1,5 @@
 """Choosing each mention's sense from what speaks for it: its frequency, and how well it fits the words around it."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise, repeat
 from numbers import Integral
@@ -15,7 +14,7 @@ from sortal.senses import mentions as found
 from sortal.senses.contexts import Rows, SenseContexts, rows_of, window_cosines
 from sortal.senses.glosses import gloss_similarity
 from sortal.senses.lexicon import vectors_for
-from sortal.senses.mentions import Mentions
+from sortal.senses.mentions import Mentions, Sentences
 from sortal.senses.walks import mention_vectors, neighbours, walked_vectors
 from sortal.storage import Stored, cached_arrays, read_only
 from sortal.text.strings import Strings, as_texts
@@ -39,7 +38,8 @@ class Weights(NamedTuple):
     word: float = 2.36
 
 
-_WINDOW = 25  # content words on each side
+_WEIGHTS = Weights()
+WINDOW = 25  # content words on each side
 _PASSAGE = 4000  # mentions. A longer text is taken as several, which bounds the memory.
 _BATCH_BYTES = 20_000  # so that the mentions' vectors stay in the processor's cache
 
@@ -117,38 +117,36 @@ class Disambiguator:
         *,
         language: str = "en",
         method: str = "default",
-        window: int | None = None,
+        window: int = WINDOW,
         depth: int = 2,
         tagger: Tagger | None = None,
     ) -> None:
         if method not in METHODS:
             raise InputError(f"Unknown method {method!r}. Choose from: {', '.join(METHODS)}.")
-        if window is not None and not (isinstance(window, Integral) and window >= 1):
+        if not (isinstance(window, Integral) and window >= 1):
             raise InputError(f"The window is {window!r}, but it counts words. Give a whole number from 1.")
         if not (isinstance(depth, Integral) and 0 <= depth <= MAX_DEPTH):
             raise InputError(f"The depth is {depth!r}, but it counts links. Give a whole number from 0 to {MAX_DEPTH}.")
         self.thesaurus = Thesaurus.open(thesaurus, language)
         self.method, self.depth, self.tagger = method, int(depth), tagger
-        self.window = min(int(window or _WINDOW), _PASSAGE)
+        self.window = min(int(window), _PASSAGE)
 
     def in_texts(self, texts: Any, n_jobs: int | None = None) -> Chosen:
         """The senses in a list or column of texts."""
         parts = as_texts(texts).parts(_BATCH_BYTES)
         results = [self._in_batch(parts[0])]  # alone, so that what all threads need is computed once
-        if len(parts) == 1:
-            return results[0]
         results += in_threads(self._in_batch, parts[1:], 1 if self.tagger else n_jobs)
         for result, before in zip(results[1:], np.cumsum([len(part) for part in parts]), strict=False):
             result.texts[:] += before
         return Chosen(*map(np.concatenate, zip(*results, strict=True)))
 
-    def in_sentences(self, sentences: Sequence[Sequence[tuple[str, str, str]]]) -> list[Concept | None]:
+    def in_sentences(self, sentences: Sentences) -> list[Concept | None]:
         mentions = found.in_sentences(sentences, self.thesaurus)
         concepts = np.full(sum(map(len, sentences)), -1)
         concepts[mentions.records["place"]] = self._choose(mentions)[0]
         return [Concept(self.thesaurus, index) if index >= 0 else None for index in concepts.tolist()]
 
-    def scores(self, mentions: Mentions, weights: Weights = Weights()) -> tuple[Rows, np.ndarray]:
+    def scores(self, mentions: Mentions, weights: Weights = _WEIGHTS) -> tuple[Rows, np.ndarray]:
         """Each mention's candidate concepts, and a score for each."""
         lexicon, records, bounds = mentions
         offsets, places = _candidates(records, lexicon.senses)
@@ -214,7 +212,7 @@ def disambiguate(
     *,
     language: str = "en",
     method: str = "default",
-    window: int | None = None,
+    window: int = WINDOW,
     depth: int = 2,
     tagger: Tagger | None = None,
 ) -> list[Sense]:
@@ -227,26 +225,26 @@ def disambiguate(
     ----------
     thesaurus : "wordnet", a path, a `Thesaurus`, or a list of these
     method : "default"; "thesis", section 4.1 of Ifrim (2005); or "first", always the most frequent sense
-    window : how many content words on each side of a word are compared with its senses' contexts; 25 by default
+    window : how many content words on each side of a word are compared with its senses' contexts
     depth : for "thesis", how many links away a concept may be and still belong to a sense's context
     tagger : a function from a sentence's words to their universal tags, in place of `sortal.tag`
     """
     if not isinstance(text, str):
         raise InputError(f"Expected one text, but got {type(text).__name__}. For many, use Disambiguator().in_texts.")
     chooser = Disambiguator(thesaurus, language=language, method=method, window=window, depth=depth, tagger=tagger)
-    _, starts, ends, concepts, scores = (column.tolist() for column in chooser.in_texts([text]))
+    _, starts, ends, concepts, scores = (column.tolist() for column in chooser._in_batch(as_texts([text])))
     return list(
         map(tuple.__new__, repeat(Sense), zip(starts, ends, map(Concept, repeat(chooser.thesaurus), concepts), scores))
     )
 
 
 def disambiguate_tokens(
-    sentences: Sequence[Sequence[tuple[str, str, str]]],
+    sentences: Sentences,
     thesaurus: Source = "wordnet",
     *,
     language: str = "en",
     method: str = "default",
-    window: int | None = None,
+    window: int = WINDOW,
     depth: int = 2,
 ) -> list[list[Concept | None]]:
     """For each of one document's sentences of (word, lemma, universal tag), a concept or None per token.

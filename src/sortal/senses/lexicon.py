@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sortal.progress import log
 from sortal.senses.contexts import Rows, SenseContexts, rows_of
 from sortal.storage import Arrays, Stored, cached_arrays, read_only
 from sortal.text.index import ENTRY, TermIndex, entries_of
@@ -73,6 +74,7 @@ def every_term(thesaurus: Thesaurus) -> Listed:
     """The lexicon of an English thesaurus that can list all its inflections, so that no text needs one of its own."""
 
     def compute() -> Stored:
+        log.info("Preparing the thesaurus for disambiguation. This happens once.")
         book = Phrasebook.of(thesaurus, thesaurus.language)
         words = [term for term in thesaurus.terms if " " not in term and not term.isupper()]
         words = list(dict.fromkeys([*sorted(function_words("en")), *book.words, *words, *thesaurus.inflections()[0]]))

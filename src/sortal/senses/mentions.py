@@ -17,8 +17,10 @@ from sortal.thesaurus import Thesaurus
 from sortal.thesaurus.builder import fold_terms
 from sortal.thesaurus.layer import wordnet
 
-ANY, NOUN, VERB, ADJECTIVE, ADVERB = range(len(PARTS_OF_SPEECH))
-CONTEXT_ONLY = -1
+Sentences = Sequence[Sequence[tuple[str, str, str]]]
+
+ANY, NOUN, VERB = map(PARTS_OF_SPEECH.index, (None, "n", "v"))
+_SKIPPED = -1
 # `place` is the first of `length` tokens. `case` is 1 for a capital inside a sentence, -1 for none, 0 if it says nothing.
 MENTION = np.dtype([("term", "i4"), ("place", "i4"), ("length", "i2"), ("pos", "i1"), ("case", "i1")], align=True)
 
@@ -33,12 +35,13 @@ class Mentions(NamedTuple):
 
 @kernel(_nrt=False)
 def _phrase_pos(has_senses: np.ndarray, pos: np.ndarray) -> int:
-    """What a phrase can be, given its words' parts of speech. "Cashed in" is no noun, and "the check in" no verb."""
-    if pos[0] == VERB and has_senses[VERB]:
-        return VERB
-    if has_senses[NOUN] and pos[-1] != VERB or has_senses[NOUN] and pos[0] == NOUN == pos[-1]:
-        return NOUN
-    return ANY if has_senses[ADJECTIVE] or has_senses[ADVERB] or pos[0] == ANY == pos[-1] else CONTEXT_ONLY
+    """What a phrase is, given its words' parts of speech. In "the check in the mail", "check in" is nothing."""
+    if has_senses[VERB]:
+        if pos[0] == VERB:
+            return VERB
+        if pos[-1] == ANY or not has_senses[NOUN]:
+            return _SKIPPED if pos[0] != ANY else ANY
+    return NOUN
 
 
 @kernel
@@ -53,7 +56,7 @@ def _select(
         wanted = pos[hit.token]
         if hit.kind == index.PHRASE:
             wanted = _phrase_pos(has_senses[hit.term], pos[hit.token : hit.token + hit.length])
-            if wanted == CONTEXT_ONLY:
+            if wanted == _SKIPPED:
                 continue
         mention, flags = mentions[hit.token], tokens[hit.token].flags
         mention.term, mention.place, mention.length = hit.term, hit.token, hit.length
@@ -85,29 +88,23 @@ def in_texts(texts: Strings, thesaurus: Thesaurus, tagger: Tagger | None) -> tup
     return Mentions(lexicon, records, np.searchsorted(records["place"], tokens.offsets)), tokens
 
 
-def in_sentences(sentences: Sequence[Sequence[tuple[str, str, str]]], thesaurus: Thesaurus) -> Mentions:
+def in_sentences(sentences: Sentences, thesaurus: Thesaurus) -> Mentions:
     """The mentions among the (word, lemma, tag) tokens of one text. Their places count all its tokens."""
     try:
-        tokens = [
-            (word, lemma or word, PART_OF_TAG.get(tag.upper(), CONTEXT_ONLY), at == 0)
-            for sentence in sentences
-            for at, (word, lemma, tag) in enumerate(sentence)
-        ]
-        folded = fold_terms([lemma for _, lemma, _, _ in tokens])
-        # A lemma is often given in lower case, which would turn "US" into "us".
-        terms = [
-            term.upper() if token[0].isupper() and " " not in term else term for token, term in zip(tokens, folded)
-        ]
+        tokens = [(*token, at) for sentence in sentences for at, token in enumerate(sentence)]
+        lemmas = fold_terms([lemma or word for word, lemma, _, _ in tokens])
+        parts = [PART_OF_TAG.get(tag.upper(), ANY) for _, _, tag, _ in tokens]
     except (TypeError, ValueError, AttributeError):
         raise InputError(
             'Expected a list of sentences, each a list of (word, lemma, tag), such as [[("banks", "bank", "NOUN")]].'
         ) from None
-    keys = [(term, token[0].lower()) for token, term in zip(tokens, terms, strict=True)]
-    numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
-    records = [
-        (numbers[key], place, 1, pos, -1 if word[:1].islower() else not (opens or word.isupper()))
-        for place, (key, (word, _, pos, opens)) in enumerate(zip(keys, tokens, strict=True))
-        if pos != CONTEXT_ONLY
-    ]
+    numbers: dict[tuple[str, str], int] = {}
+    records = []
+    for place, ((word, _, _, at), lemma, pos) in enumerate(zip(tokens, lemmas, parts, strict=True)):
+        if pos != ANY:
+            # A lemma is often given in lower case, which would turn "US" into "us".
+            key = lemma.upper() if word.isupper() and " " not in lemma else lemma, word.lower()
+            case = -1 if word[:1].islower() else at > 0 and not word.isupper()
+            records.append((numbers.setdefault(key, len(numbers)), place, 1, pos, case))
     lexicon = Lexicon.of([term for term, _ in numbers], thesaurus, [form for _, form in numbers])
     return Mentions(lexicon, np.array(records, MENTION), np.array([0, len(records)]))

@@ -68,7 +68,7 @@ class Topics:
         return Split(rows, self.labels[rows], rest, np.arange(self.n_train, len(self.labels)), n_features, seed)
 
 
-class _Methods:
+class Methods:
     def __init__(self, topics: Topics, thesaurus: Thesaurus | None, language: str, seed: int) -> None:
         self._topics = topics
         self._shared = {"thesaurus": thesaurus, "language": language, "n_jobs": 1}
@@ -115,7 +115,7 @@ def run_study(
 ) -> pl.DataFrame:
     """A row per trial and category. Every method gets the same draws."""
     language, sizes = language_code(language), topics.sizes()
-    methods = _Methods(topics, None if thesaurus is None else Thesaurus.open(thesaurus, language), language, seed)
+    methods = Methods(topics, None if thesaurus is None else Thesaurus.open(thesaurus, language), language, seed)
     fixed_size = max(size for size in sizes if size <= FIXED_SIZE)
 
     def trials(experiment: str, name: str, size: int, n_features: int = N_FEATURES, **options: Any) -> Iterator[Trial]:
