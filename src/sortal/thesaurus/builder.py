@@ -119,16 +119,12 @@ class _SenseTable:
 
     def _acronyms_apart(self, everyday: set[str]) -> set[int]:
         """The senses spelled in capitals, whose term in lower case is an everyday word that means something else."""
-        spellings, terms = self.spellings, self.terms
-        capitals = [
+        words = function_words(self.language).union(() if self.is_shouted else everyday)
+        return {
             sense
-            for sense, (spelling, term) in enumerate(zip(spellings, terms, strict=True))
-            if spelling.isupper() and len(term) > 1 and " " not in term
-        ]
-        grammar = function_words(self.language)
-        if self.is_shouted:
-            return {sense for sense in capitals if terms[sense] in grammar}
-        return {sense for sense in capitals if terms[sense] in everyday or terms[sense] in grammar}
+            for sense, (spelling, term) in enumerate(zip(self.spellings, self.terms, strict=True))
+            if spelling.isupper() and len(term) > 1 and " " not in term and term in words
+        }
 
     def _everyday_words(self, eligible: np.ndarray) -> set[str]:
         """The short words and forms of the `eligible` senses that an acronym could be taken for."""

@@ -22,6 +22,7 @@ class Layer:
 
     ids, names, glosses, examples, pos : one per concept
     spellings : the terms as written, concept after concept; `spellings.bounds` says where each concept's begin
+    everyday : the short words that an acronym in a later layer must not be taken for
     terms, forms : the distinct folded terms, and their other forms; `forms.term` is each form's term
     sense : `key` (sorted), `concept`, `pos`, `count`, `rank`, `inflected`; a row per key and concept
     link : `source` (sorted), `target`, `kind`
@@ -31,9 +32,10 @@ class Layer:
         self.arrays = {key: read_only(array) for key, array in arrays.items()}
         self.settings, self.name, self.fingerprint = settings, name, fingerprint
         self.language: str = settings["language"]
+        self.is_wordnet = "fingerprint" in settings  # only the bundled layer has no file to take one from
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self.fingerprint == self.settings.get("fingerprint"):
+        if self.is_wordnet:
             return wordnet, ()
         return Layer, (self.arrays, self.settings, self.name, self.fingerprint)
 
@@ -50,7 +52,8 @@ class Layer:
     @cached_property
     def irregular(self) -> dict[str, str]:
         """Each irregular word's base. Every English layer knows WordNet's."""
-        return irregular_bases(self.irregulars + inherited_irregulars(self.language, self))
+        inherits = self.language == "en" and not self.is_wordnet
+        return irregular_bases(self.irregulars + (wordnet().irregulars if inherits else []))
 
     def find(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For every sense under one of `keys`: that key's place, and the sense's row."""
@@ -63,10 +66,6 @@ class Layer:
 def wordnet() -> Layer:
     arrays, settings = load_arrays(WORDNET_PATH)
     return Layer(arrays, settings, WORDNET, settings["fingerprint"])
-
-
-def inherited_irregulars(language: str, layer: Layer | None = None) -> list[Irregular]:
-    return wordnet().irregulars if language == "en" and layer is not wordnet() else []
 
 
 def irregular_bases(irregulars: Sequence[Irregular]) -> dict[str, str]:

@@ -7,10 +7,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import Stemmer
+
 from sortal.errors import ThesaurusError
 from sortal.files import StrPath
 from sortal.storage import Stored, cached_arrays
 from sortal.tables.streams import open_bytes, suffix_of
+from sortal.text.characters import TOKENISER_RULES
 from sortal.thesaurus.file import ThesaurusFile
 from sortal.thesaurus.layer import Layer, wordnet
 
@@ -41,9 +44,8 @@ def open_layer(path: StrPath, language: str, below: "Thesaurus | None") -> Layer
     with open_bytes(path) as stream:
         file = ThesaurusFile(str(path), stream.read(), language, below)
     reader = _reader_of(file)
-    # WordNet's own fingerprint changes with the tokeniser, and tells English acronyms from words.
     context = below.fingerprint if below and reader == "glossary" else ""
-    digest = hashlib.sha256(f"{_RULES} {wordnet().fingerprint} {reader} {language} {context} ".encode())
+    digest = hashlib.sha256(f"{_RULES} {TOKENISER_RULES} {Stemmer.version()} {reader} {language} {context} ".encode())
     digest.update(file.content)
     key = name, fingerprint = Path(path).name, digest.hexdigest()[:24]
     if key not in _opened:

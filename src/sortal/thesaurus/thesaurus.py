@@ -231,7 +231,7 @@ class Thesaurus:
     @cached_property
     def own_terms(self) -> frozenset[str]:
         """The terms that the user brought: those of every layer but WordNet."""
-        return frozenset().union(*(layer.strings("terms") for layer in self.layers if layer is not wordnet()))
+        return frozenset().union(*(layer.strings("terms") for layer in self.layers if not layer.is_wordnet))
 
     @cached_property
     def irregular(self) -> dict[str, str]:
