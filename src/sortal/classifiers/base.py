@@ -111,6 +111,15 @@ class FoldedClassifier(ClassifierMixin, BaseEstimator):
         """One `Prediction` per text: its category, confidence, reason for review, and each term's weight."""
         return self.model_.explain(texts, self.n_jobs)
 
+    def suggest(self, texts: Any, n: int = 10) -> list[int]:
+        """The positions in `texts` of up to `n` unlabelled texts whose labels would help most, best first.
+
+        Empty texts, non-answers and copies are passed over. A loaded model cannot know which texts had labels.
+        """
+        from sortal.classifiers.suggesting import suggest
+
+        return suggest(self.model_, as_texts(texts), n, getattr(self, "_labelled_hashes", ()), self.n_jobs)
+
     def save(self, path: StrPath) -> None:
         """Write a self-contained model file, which `sortal.load` opens."""
         self.model_.save(path)

@@ -2,16 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from sortal.cli.console import summarise_sorting
-from sortal.cli.options import Input, MinConfidence, Output, with_settings
+from sortal.cli.console import say, summarise_sorting
+from sortal.cli.options import Input, MinConfidence, Output, Report, with_settings
 
 if TYPE_CHECKING:
     from sortal.jobs.settings import Settings
 
 
 @with_settings()
-def command(path: Input, settings: "Settings", output: Output = None, min_confidence: MinConfidence = 0.0) -> None:
+def command(
+    path: Input, settings: "Settings", output: Output = None, min_confidence: MinConfidence = 0.0, report: Report = None
+) -> None:
     """Sort a table's rows into categories, from their names, from labelled rows, or both."""
     from sortal.jobs.sorting import classify_file
 
-    summarise_sorting(classify_file(path, output, settings, min_confidence), output)
+    summarise_sorting(classify_file(path, output, settings, min_confidence, report), output)
+    if report:
+        say(f"Wrote the report to {report}.")

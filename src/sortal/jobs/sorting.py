@@ -13,13 +13,25 @@ from sortal.tables.table import Addition, Reading
 from sortal.tables.writing import check_output, check_table_output, write_table
 
 
-def classify_file(path: StrPath, output: StrPath | None, settings: Settings, min_confidence: float = 0.0) -> Tally:
+def classify_file(
+    path: StrPath,
+    output: StrPath | None,
+    settings: Settings,
+    min_confidence: float = 0.0,
+    report: StrPath | None = None,
+) -> Tally:
     """Learn from a table's own rows, and write it out with an answer for each."""
+    from sortal.jobs.evaluating import check_report, evaluate, write_report  # `predict` must not load scikit-learn
+
     check_table_output(output, [path, *settings.files])
+    if report:
+        check_report(report, [path, *settings.files], output)
     examples, classifier, tally = settings.read(path), settings.estimator(), Tally()
     answers = classifier.fit_answer(examples.texts, examples.labels, min_confidence)
     categories, separator = classifier.model_.categories, settings.reading.multi_label
     write_table([with_answers(examples.table, examples.text_columns, answers, categories, separator, tally)], output)
+    if report:
+        write_report(report, evaluate(examples, settings), classifier.model_, answers, examples)
     return tally
 
 

@@ -15,6 +15,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from sortal.files import StrPath, replacing
+from sortal.quality.highlights import Piece
 
 INK, FAINT = "#1f2933", "#dde2e7"
 COLOURS = ("#2a6fb0", "#d9730d", "#2f8f6b", "#a8508f", "#6b7785", "#c23b3b", "#3aa6c4", "#8a6d1d", "#5b4bc4")
@@ -84,7 +85,7 @@ class Table:
 
     def numeric_columns(self) -> list[bool]:
         """Which columns hold figures, and so are aligned right."""
-        return [all(re.fullmatch(r"[-+−–\d.,±%\s]*", _shown(value)) for value in column) for column in self.frame]
+        return [all(re.fullmatch(r"[-+−–\d.,±%()\s]*", _shown(value)) for value in column) for column in self.frame]
 
 
 def _shown(value: Any) -> str:
@@ -94,9 +95,23 @@ def _shown(value: Any) -> str:
 
 
 @dataclass(frozen=True)
+class Quote:
+    place: str
+    remark: str
+    pieces: Sequence[Piece]
+
+
+@dataclass(frozen=True)
+class Quotes:
+    title: str
+    quotes: Sequence[Quote]
+    note: str = ""
+
+
+@dataclass(frozen=True)
 class Section:
     title: str
-    blocks: Sequence[str | Table | Chart]  # a string is a paragraph
+    blocks: Sequence[str | Table | Chart | Quotes]  # a string is a paragraph
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,70 @@
+"""Measuring how well a table's rows can be sorted, and reporting on it."""
+
+from pathlib import Path
+
+from sortal.errors import InputError
+from sortal.files import StrPath
+from sortal.jobs.settings import Settings
+from sortal.model import Answers, Model
+from sortal.quality.evaluation import Evaluation
+from sortal.tables.examples import Examples, read_examples
+from sortal.tables.writing import check_output
+from sortal.text.strings import Strings, as_texts
+
+
+def check_report(report: StrPath, inputs: list[StrPath | None], output: StrPath | None = None) -> None:
+    check_output(report, inputs)
+    if output is not None and Path(report).resolve() == Path(output).resolve():
+        raise InputError(f"{report} is given for both the table and the report. Give the report another name.")
+    if Path(report).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"Cannot write the report to {report}: it is a web page. End its name in .html.")
+
+
+def evaluate_file(
+    path: StrPath, settings: Settings, test_path: StrPath | None = None, report: StrPath | None = None
+) -> Evaluation:
+    """Cross-validate on a table's labelled rows, or learn from it and test on the labelled rows of another."""
+    if report:
+        check_report(report, [path, test_path, *settings.files])
+    examples, test = settings.read(path, needs_labels=test_path is None), None
+    if test_path is not None:
+        test = read_examples(test_path, settings.reading, category_names(examples, settings), needs_labels=True)
+    evaluation = evaluate(examples, settings, test)
+    if report:
+        classifier = settings.estimator()
+        answers = classifier.fit_answer(examples.texts, examples.labels)
+        write_report(report, evaluation, classifier.model_, answers, examples, test)
+    return evaluation
+
+
+def category_names(examples: Examples, settings: Settings) -> list[str]:
+    """Every category that is named, or found among the labels."""
+    estimator = settings.estimator()
+    found = (name for cell in examples.labels or () for name in (cell if isinstance(cell, list) else [cell]))
+    return list(dict.fromkeys(filter(None, [*(estimator.categories or ()), estimator.other, *found])))
+
+
+def evaluate(examples: Examples, settings: Settings, test: Examples | None = None) -> Evaluation:
+    parts = [examples, test] if test else [examples]
+    texts = Strings.concatenate([as_texts(part.texts) for part in parts])
+    labels = [label for part in parts for label in part.labels or [None] * len(part.texts)]
+    return Evaluation(settings.estimator(), texts, labels, len(examples.texts) if test else None, settings.seed)
+
+
+def write_report(
+    path: StrPath,
+    evaluation: Evaluation,
+    model: Model,
+    answers: Answers,
+    examples: Examples,
+    test: Examples | None = None,
+) -> None:
+    """`model` was fitted on `examples`, and `answers` are for them."""
+    from sortal.quality.report import Report  # matplotlib is slow to import
+
+    def place_of(row: int) -> str:
+        if test and row >= len(examples.texts):
+            return f"Row {test.table.row_numbers[row - len(examples.texts)]} of {Path(test.table.name).name}"
+        return f"Row {examples.table.row_numbers[row]}"
+
+    Report(Path(examples.table.name).name, model, answers, evaluation, place_of).page().save(path)
