@@ -84,4 +84,5 @@ def latent_study():
 
     with tempfile.TemporaryDirectory() as folder:
         arguments = ["study", "latent", str(SHARED / "data/reuters21578.tar.gz"), "-o", folder]
-        yield f"The latent study on Reuters takes {seconds(lambda: run(arguments), repeats=1):.0f} s; the target is 300."
+        taken = seconds(lambda: run(arguments), repeats=1)
+    yield f"The latent study on Reuters takes {taken:.0f} s; the target is 300."

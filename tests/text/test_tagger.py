@@ -26,7 +26,7 @@ def test_unknown_words_are_tagged_by_their_form():
     assert tag(["The", "blorfs", "zanked", "glimly", "in", "Quopland"])[1:] == ["NOUN", "VERB", "ADV", "ADP", "PROPN"]
 
 
-@pytest.mark.parametrize("words", [[], [""], ["\ud800", "किताब", "😀", "a b", "é" * 5000]])
+@pytest.mark.parametrize("words", [[], [""], ["\ud800", "a\0b", "किताब", "😀", "a b", "é" * 5000]])
 def test_any_words_get_one_tag_each(words):
     assert len(tag(words)) == len(words)
 

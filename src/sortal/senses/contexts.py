@@ -1,4 +1,4 @@
-"""Section 4.1 of Ifrim's thesis: a sense's context as a bag of words, and its cosine with the words around a mention."""
+"""Section 4.1 of Ifrim's thesis: a sense's context as a bag of words, and its cosine with a window of text."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache

@@ -1,8 +1,7 @@
 """Choosing each mention's sense from what speaks for it: its frequency, and how well it fits the words around it."""
 
 from functools import lru_cache
-from itertools import pairwise, repeat
-from numbers import Integral
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,11 +9,10 @@ import scipy.sparse as sp
 
 from sortal.errors import InputError
 from sortal.kernels import in_threads, kernel
-from sortal.senses import mentions as found
 from sortal.senses.contexts import Rows, SenseContexts, rows_of, window_cosines
 from sortal.senses.glosses import gloss_similarity
 from sortal.senses.lexicon import vectors_for
-from sortal.senses.mentions import Mentions, Sentences
+from sortal.senses.mentions import Mentions, Sentences, in_sentences, in_texts
 from sortal.senses.walks import mention_vectors, neighbours, walked_vectors
 from sortal.storage import Stored, cached_arrays, read_only
 from sortal.text.strings import Strings, as_texts
@@ -42,18 +40,6 @@ _WEIGHTS = Weights()
 WINDOW = 25  # content words on each side
 _PASSAGE = 4000  # mentions. A longer text is taken as several, which bounds the memory.
 _BATCH_BYTES = 20_000  # so that the mentions' vectors stay in the processor's cache
-
-
-class Sense(NamedTuple):
-    """`text[start:end]` means `concept`.
-
-    `score` is the sense's probability among the word's senses; with the method "thesis" it is the cosine.
-    """
-
-    start: int
-    end: int
-    concept: Concept
-    score: float
 
 
 class Chosen(NamedTuple):
@@ -109,7 +95,16 @@ def _concept_signals(thesaurus: Thesaurus) -> tuple[sp.csr_array, np.ndarray, np
 
 
 class Disambiguator:
-    """A thesaurus and a method, ready for many texts. `disambiguate` describes the arguments."""
+    """A thesaurus and a method, ready for many texts.
+
+    Parameters
+    ----------
+    thesaurus : "wordnet", a path, a `Thesaurus`, or a list of these
+    method : "default"; "thesis", section 4.1 of Ifrim (2005); or "first", always the most frequent sense
+    window : how many content words on each side of a word are compared with its senses' contexts
+    depth : for "thesis", how many links away a concept may be and still belong to a sense's context
+    tagger : a function from a sentence's words to their universal tags, in place of `sortal.tag`
+    """
 
     def __init__(
         self,
@@ -123,9 +118,9 @@ class Disambiguator:
     ) -> None:
         if method not in METHODS:
             raise InputError(f"Unknown method {method!r}. Choose from: {', '.join(METHODS)}.")
-        if not (isinstance(window, Integral) and window >= 1):
+        if not isinstance(window, int | np.integer) or window < 1:
             raise InputError(f"The window is {window!r}, but it counts words. Give a whole number from 1.")
-        if not (isinstance(depth, Integral) and 0 <= depth <= MAX_DEPTH):
+        if not isinstance(depth, int | np.integer) or not 0 <= depth <= MAX_DEPTH:
             raise InputError(f"The depth is {depth!r}, but it counts links. Give a whole number from 0 to {MAX_DEPTH}.")
         self.thesaurus = Thesaurus.open(thesaurus, language)
         self.method, self.depth, self.tagger = method, int(depth), tagger
@@ -134,14 +129,15 @@ class Disambiguator:
     def in_texts(self, texts: Any, n_jobs: int | None = None) -> Chosen:
         """The senses in a list or column of texts."""
         parts = as_texts(texts).parts(_BATCH_BYTES)
-        results = [self._in_batch(parts[0])]  # alone, so that what all threads need is computed once
-        results += in_threads(self._in_batch, parts[1:], 1 if self.tagger else n_jobs)
+        results = [self.in_batch(parts[0])]  # alone, so that what all threads need is computed once
+        results += in_threads(self.in_batch, parts[1:], 1 if self.tagger else n_jobs)
         for result, before in zip(results[1:], np.cumsum([len(part) for part in parts]), strict=False):
             result.texts[:] += before
         return Chosen(*map(np.concatenate, zip(*results, strict=True)))
 
     def in_sentences(self, sentences: Sentences) -> list[Concept | None]:
-        mentions = found.in_sentences(sentences, self.thesaurus)
+        """A concept or None for each token of one document, sentence after sentence."""
+        mentions = in_sentences(sentences, self.thesaurus)
         concepts = np.full(sum(map(len, sentences)), -1)
         concepts[mentions.records["place"]] = self._choose(mentions)[0]
         return [Concept(self.thesaurus, index) if index >= 0 else None for index in concepts.tolist()]
@@ -195,8 +191,9 @@ class Disambiguator:
         best, shares = best_senses(offsets, scores)
         return np.append(concepts, -1)[best], np.append(scores, 0)[best] if self.method == "thesis" else shares
 
-    def _in_batch(self, texts: Strings) -> Chosen:
-        mentions, tokens = found.in_texts(texts, self.thesaurus, self.tagger)
+    def in_batch(self, texts: Strings) -> Chosen:
+        """`in_texts` for a few texts, on this thread."""
+        mentions, tokens = in_texts(texts, self.thesaurus, self.tagger)
         concepts, scores = self._choose(mentions)
         kept = np.flatnonzero(concepts >= 0)
         firsts = mentions.records["place"][kept]
@@ -204,53 +201,3 @@ class Disambiguator:
         owners, starts = mentions.bounds.searchsorted(kept, "right") - 1, tokens.records["start"]
         spans = character_spans(texts, owners, starts[firsts], starts[lasts] + tokens.records["size"][lasts])
         return Chosen(owners, *spans, concepts[kept], scores[kept])
-
-
-def disambiguate(
-    text: str,
-    thesaurus: Source = "wordnet",
-    *,
-    language: str = "en",
-    method: str = "default",
-    window: int = WINDOW,
-    depth: int = 2,
-    tagger: Tagger | None = None,
-) -> list[Sense]:
-    """The concept that each content word or phrase of `text` means, in text order.
-
-    >>> disambiguate("He cashed a check at the bank")[-1].concept
-    Concept('08420278-n', 'depository financial institution')
-
-    Parameters
-    ----------
-    thesaurus : "wordnet", a path, a `Thesaurus`, or a list of these
-    method : "default"; "thesis", section 4.1 of Ifrim (2005); or "first", always the most frequent sense
-    window : how many content words on each side of a word are compared with its senses' contexts
-    depth : for "thesis", how many links away a concept may be and still belong to a sense's context
-    tagger : a function from a sentence's words to their universal tags, in place of `sortal.tag`
-    """
-    if not isinstance(text, str):
-        raise InputError(f"Expected one text, but got {type(text).__name__}. For many, use Disambiguator().in_texts.")
-    chooser = Disambiguator(thesaurus, language=language, method=method, window=window, depth=depth, tagger=tagger)
-    _, starts, ends, concepts, scores = (column.tolist() for column in chooser._in_batch(as_texts([text])))
-    return list(
-        map(tuple.__new__, repeat(Sense), zip(starts, ends, map(Concept, repeat(chooser.thesaurus), concepts), scores))
-    )
-
-
-def disambiguate_tokens(
-    sentences: Sentences,
-    thesaurus: Source = "wordnet",
-    *,
-    language: str = "en",
-    method: str = "default",
-    window: int = WINDOW,
-    depth: int = 2,
-) -> list[list[Concept | None]]:
-    """For each of one document's sentences of (word, lemma, universal tag), a concept or None per token.
-
-    Only nouns, verbs, adjectives and adverbs get a concept. The other arguments are those of `disambiguate`.
-    """
-    chooser = Disambiguator(thesaurus, language=language, method=method, window=window, depth=depth)
-    concepts = iter(chooser.in_sentences(sentences))
-    return [[next(concepts) for _ in sentence] for sentence in sentences]

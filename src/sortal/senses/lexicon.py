@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -64,13 +63,8 @@ class Lexicon:
         return cls({name: read_only(array) for name, array in arrays.items()})
 
 
-class Listed(NamedTuple):
-    index: TermIndex
-    lexicon: Lexicon
-
-
 @lru_cache(maxsize=1)
-def every_term(thesaurus: Thesaurus) -> Listed:
+def every_term(thesaurus: Thesaurus) -> tuple[TermIndex, Lexicon]:
     """The lexicon of an English thesaurus that can list all its inflections, so that no text needs one of its own."""
 
     def compute() -> Stored:
@@ -87,4 +81,4 @@ def every_term(thesaurus: Thesaurus) -> Listed:
         }, {}
 
     arrays, _ = cached_arrays(f"lexicon-1-{thesaurus.fingerprint}-{StaticVectors.open().fingerprint}", compute)
-    return Listed(TermIndex.of(arrays["entries"].view(ENTRY)), Lexicon(arrays))
+    return TermIndex.of(arrays["entries"].view(ENTRY)), Lexicon(arrays)

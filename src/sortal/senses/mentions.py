@@ -21,7 +21,7 @@ Sentences = Sequence[Sequence[tuple[str, str, str]]]
 
 ANY, NOUN, VERB = map(PARTS_OF_SPEECH.index, (None, "n", "v"))
 _SKIPPED = -1
-# `place` is the first of `length` tokens. `case` is 1 for a capital inside a sentence, -1 for none, 0 if it says nothing.
+# `place` is the first of `length` tokens. `case` is 1 for a capital inside a sentence, -1 for none, else 0.
 MENTION = np.dtype([("term", "i4"), ("place", "i4"), ("length", "i2"), ("pos", "i1"), ("case", "i1")], align=True)
 
 

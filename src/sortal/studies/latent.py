@@ -71,7 +71,7 @@ class Topics:
 class Methods:
     def __init__(self, topics: Topics, thesaurus: Thesaurus | None, language: str, seed: int) -> None:
         self._topics = topics
-        self._shared = {"thesaurus": thesaurus, "language": language, "n_jobs": 1}
+        self._shared: dict[str, Any] = {"thesaurus": thesaurus, "language": language, "n_jobs": 1}
         baselines = Baselines(topics.texts, topics.n_train, thesaurus, language, seed)
         self.by_name: dict[str, Any] = {
             BAYES: baselines.naive_bayes,

@@ -115,7 +115,8 @@ def study_senses(paths: Sequence[StrPath], thesaurus: Source = "wordnet", langua
             "The thesis's method: window and depth",
             [
                 "Section 4.1 of Ifrim (2005) compares the words around a mention with the terms and glosses around "
-                "each sense, to a depth of 2. It ignores how frequent a sense is, except to break ties.",
+                "each sense, to a depth of 2. It ignores how frequent a sense is, except to break ties. A small window "
+                "or depth often finds no word in common, and so scores near the first sense by falling back on it.",
                 Chart("The cosine by window and depth", sweep),
                 Table("The same in figures", grid_table(depths, "depth", "window"), folded=True),
             ],

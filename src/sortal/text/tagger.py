@@ -6,7 +6,7 @@ as the tokeniser does. A change to `features` or to the tokeniser's hashes needs
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import Protocol
 
@@ -114,7 +114,7 @@ def best_path(rows: np.ndarray, weights: np.ndarray, scores: np.ndarray, tags: n
     for word in range(len(rows) - 1, -1, -1):
         best = _LOWEST
         for tag in range(N_TAGS):
-            total = np.int64(scores[word, tag])
+            total = scores[word, tag] + 0  # as int64
             if word + 1 < len(rows):
                 total += weights[AFTER_TAG + tag, tags[word + 1]]
             if total > best:
@@ -133,6 +133,18 @@ def _tag_texts(
     return tags
 
 
+@kernel
+def _tag_joined(joined: bytes, table: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`_tag_texts` for one text whose words have a zero byte between them."""
+    utf8, count = np.frombuffer(joined, np.uint8), 1
+    starts, ends, bounds = np.zeros(len(utf8) + 1, np.int64), np.empty(len(utf8) + 1, np.int64), np.zeros(2, np.int64)
+    for at in range(len(utf8)):
+        if not utf8[at]:
+            ends[count - 1], starts[count], count = at, at + 1, count + 1
+    ends[count - 1], bounds[1] = len(utf8), count
+    return _tag_texts(utf8, starts[:count], ends[:count], bounds, table, weights)
+
+
 @cache
 def _weights() -> np.ndarray:
     with np.load(WEIGHTS_FILE) as stored:
@@ -148,12 +160,13 @@ def tag(words: Sequence[str]) -> list[str]:
     if isinstance(words, str):
         raise InputError(f"Expected a list of words, but got one string. Split it: {words[:30].split()}.")
     try:
-        encoded = [str.encode(word, "utf-8", "replace") for word in words]
+        joined = "\0".join(words)
     except TypeError:
         raise InputError(f"Expected a list of words, each a string, but got {str(words)[:50]}.") from None
-    offsets = np.fromiter(accumulate(map(len, encoded), initial=0), np.int64, len(encoded) + 1)
-    utf8, bounds = np.frombuffer(b"".join(encoded), np.uint8), np.array([0, len(encoded)])
-    return [TAGS[tag] for tag in _tag_texts(utf8, offsets[:-1], offsets[1:], bounds, characters(), _weights()).data]
+    if joined.count("\0") != len(words) - 1:
+        return tag([word.replace("\0", " ") for word in words]) if len(words) else []
+    # A sentence takes microseconds, so what Python does around the kernel counts.
+    return [TAGS[tag] for tag in _tag_joined(joined.encode("utf-8", "replace"), characters(), _weights()).tobytes()]
 
 
 def tag_tokens(tokens: Tokens, tagger: Tagger | None = None) -> np.ndarray:

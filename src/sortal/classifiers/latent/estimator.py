@@ -1,7 +1,6 @@
 """`LatentConceptClassifier`: from texts to features, through EM, to a folded model."""
 
 from collections.abc import Iterable
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -140,9 +139,9 @@ class LatentConceptClassifier(FoldedClassifier):
         for name, choices in _CHOICES.items():
             if getattr(self, name) not in choices:
                 raise InputError(f"Unknown {name} {getattr(self, name)!r}. Choose from: {', '.join(choices)}.")
-        if self.n_features is not None and not (isinstance(self.n_features, Integral) and self.n_features >= 1):
+        if self.n_features is not None and not (isinstance(self.n_features, int | np.integer) and self.n_features >= 1):
             raise InputError(f"n_features is {self.n_features!r}. Give a whole number from 1, or None for all.")
-        if not (isinstance(self.max_iter, Integral) and self.max_iter >= 0):
+        if not (isinstance(self.max_iter, int | np.integer) and self.max_iter >= 0):
             raise InputError(f"max_iter is {self.max_iter!r}. Give a whole number from 0.")
         if self.pos and language_code(self.language) != "en":
             raise InputError(f"The tagger knows only English, not {self.language!r}. Use the model without tags.")
@@ -216,7 +215,7 @@ class LatentConceptClassifier(FoldedClassifier):
         counts = with_data(counts, 1 + np.log(counts.data))  # a word that a text repeats is not so many witnesses
         believed = pruned.tables(counts.sum(axis=0), leanings)
         prior = Tables(_CONCEPT_PRIOR * believed.features, _TOPIC_PRIOR * len(features) * believed.concepts)
-        per_topic = len(sizes) / max(np.count_nonzero(topics < 0), 1)
+        per_topic = len(sizes) / max(int((topics < 0).sum()), 1)
         weighted = scaled(members, np.where(topics < 0, min(1, _GUESSED_WORTH * per_topic), 1))
         problem = Problem(
             counts=(counts.T @ weighted).toarray(),
