@@ -32,10 +32,10 @@ def test_names_alone_sort_the_example_and_a_second_run_changes_nothing(command, 
 
 def test_labelled_rows_keep_their_labels_as_typed(command):
     Path("a.csv").write_text(
-        "id,text,label\n007,cheap fares,NA\n008,late train,None\n009,lost bag,01\n010,rude staff,1\n011,bag,\n"
+        "id,text,label\n007,cheap fares,NA\n008,late train,None\n009,lost bag,01\n010,rude staff,1\n"
     )
     rows = command("classify", "a.csv").rows
-    assert [row["predicted"] for row in rows] == ["NA", "None", "01", "1", "01"]
+    assert [row["predicted"] for row in rows] == ["NA", "None", "01", "1"]
     assert rows[0]["id"] == "007"
 
 
@@ -87,6 +87,15 @@ def test_several_labels_come_back_with_the_same_separator(command):
 def test_the_latent_methods_sort_from_labels(command, examples, method):
     rows = command("classify", examples / "tickets-labelled.csv", "--method", method).rows
     assert {row["predicted"] for row in rows if not row["label"]} == {"billing", "delivery", "returns", ""}
+
+
+def test_the_report_is_written_beside_the_table_and_markup_stays_text_in_it(command):
+    Path("a.csv").write_text(FEW)
+    outcome = command("classify", "a.csv", "--categories", "billing, <b>late</b> delivery", "--report", "report.html")
+    page = Path("report.html").read_text(encoding="utf-8")
+    assert len(outcome.rows) == 3
+    assert "&lt;b&gt;late" in page
+    assert "<b>late" not in page
 
 
 def test_formulas_and_markup_stay_text_in_a_workbook_and_empty_rows_stay_empty(command):

@@ -33,6 +33,7 @@ def files(folder):
         ("classify lost.csv --categories fees,vans", "lost.csv: No such file"),
         ("classify a.csv --categories fees,vans -o a.csv", "also an input"),
         ("classify a.csv --categories codes.csv -o codes.csv", "also an input"),
+        ("classify a.csv --categories fees,vans --report out.csv", "both the table and the report"),
         ("classify", "Missing argument"),
         ("train a.csv --categories fees,vans -o a.csv", "also an input"),
         ("predict a.csv a.csv", "not a sortal model"),

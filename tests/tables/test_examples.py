@@ -67,10 +67,10 @@ def test_blank_cells_are_empty_texts_and_whole_numbers_have_no_point(tmp_path):
 
 
 def test_one_label_typed_several_ways_takes_its_commonest_spelling(read, caplog):
-    content = "text,label\na,billing \nb,Billing\nc,BILLING\nd,Billing\n"
-    assert read(content).labels == ["Billing"] * 4
+    content = "text,label\na,billing \nb,Billing\nc,BILLING\nd,Billing\ne,billing.\n"
+    assert read(content).labels == ["Billing"] * 5
     assert "'BILLING' as 'Billing'" in caplog.text
-    assert read(content, ["billing"]).labels == ["billing"] * 4
+    assert read(content, ["billing"]).labels == ["billing"] * 5
 
 
 def test_several_labels_in_a_cell_are_split(read):

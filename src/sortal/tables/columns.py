@@ -54,11 +54,9 @@ def label_column(table: Table, reading: Reading, texts: Sequence[str] = ()) -> s
 
 
 def texts_of(table: Table, columns: Sequence[str]) -> pl.Series:
-    """One text per row: its cells in `columns`, a line each."""
-    cells = [table.strings(column) for column in columns]
-    if len(cells) == 1:
-        return cells[0]
-    return pl.select(pl.concat_str(cells, separator="\n").str.strip_chars("\n")).to_series()
+    """One text per row: its cells in `columns`, a line each, with no space around them."""
+    joined = pl.concat_str([table.strings(column) for column in columns], separator="\n")
+    return pl.select(joined.str.strip_chars()).to_series()
 
 
 def answer_columns(table: Table, texts: Sequence[str] = ()) -> list[str]:

@@ -69,11 +69,15 @@ def _labels(cells: pl.Series, separator: str | None, categories: Iterable[str]) 
     ]
 
 
+def _label_key(label: str) -> str:
+    return name_key(label).removesuffix(".")
+
+
 def _spellings(counts: Counter[str], categories: Iterable[str]) -> dict[str, str]:
     """Each label as typed, with the spelling that stands for it."""
-    groups, given = defaultdict(list), {name_key(name): name for name in categories}
+    groups, given = defaultdict(list), {_label_key(name): name for name in categories}
     for label in sorted(counts, key=lambda label: (-counts[label], label)):
-        groups[name_key(label)].append(label)
+        groups[_label_key(label)].append(label)
     spelling = {label: given.get(key, labels[0]) for key, labels in groups.items() for label in labels}
     if merged := [f"{label!r} as {chosen!r}" for label, chosen in spelling.items() if label != chosen]:
         more = f" and {len(merged) - 8:,} more" if len(merged) > 8 else ""

@@ -27,7 +27,7 @@ from sortal.tables.table import Reading, Table
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _SEPARATORS = {".csv": ",;\t|", ".tsv": "\t,;|", ".tab": "\t,;|", ".txt": "\t"}
 _FORMATS = "CSV, TSV, XLSX, JSON Lines, Parquet or plain text"
-_PARQUET_ROWS = 50_000
+_PARQUET_ROWS = 100_000
 
 
 def read_table(path: StrPath, reading: Reading | None = None, *, expected: Collection[str] = ()) -> Table:
@@ -99,11 +99,9 @@ def _read_parquet(stream: io.BufferedReader, name: str) -> Iterator[Table]:
             shutil.copyfileobj(stream, file := opened.enter_context(TemporaryFile()))
             file.seek(0)
         try:
-            scan, first_row = pl.scan_parquet(file), 1
-            for frame in track(scan.collect_batches(chunk_size=_PARQUET_ROWS), f"Reading {name}"):
-                yield Table.of(name, frame, first_row)
-                first_row += len(frame)
-            if first_row == 1:
-                yield Table.of(name, pl.DataFrame(schema=scan.collect_schema()))
+            scan = pl.scan_parquet(file)
+            starts = range(0, max(scan.select(pl.len()).collect().item(), 1), _PARQUET_ROWS)
+            for start in track(starts, f"Reading {name}", len(starts)):  # polars' own batches read far ahead
+                yield Table.of(name, scan.slice(start, _PARQUET_ROWS).collect(), start + 1)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             raise InputError(f"{name} is a damaged Parquet file. Copy or save it again.") from error
