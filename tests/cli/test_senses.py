@@ -58,7 +58,7 @@ def test_the_latent_study_on_a_table(command, examples, tmp_path, monkeypatch):
     assert status == 0, err
     results = pl.read_csv("out/results.csv", infer_schema_length=None)
     assert set(results["experiment"]) == {"size", "features", "initialisation"}
-    assert results["method"].n_unique() == 10
+    assert results["method"].n_unique() == 11
     assert "LatentMPoS" in out
     assert "reconstruction" in (tmp_path / "out/index.html").read_text()
 

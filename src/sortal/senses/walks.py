@@ -40,7 +40,7 @@ def walked_vectors(thesaurus: Thesaurus, vectors: StaticVectors) -> np.ndarray:
         step = sp.diags_array(1 / np.maximum(links.sum(axis=1), 1)) @ links
         rows = _unit(vectors.embed(thesaurus.examples.tolist()))
         rows *= 0.6
-        rows += gloss_vectors.__wrapped__(thesaurus, vectors)  # not kept in memory, as nothing here needs it again
+        rows += gloss_vectors(thesaurus, vectors)
         near = step @ _unit(rows)
         rows *= 0.5
         rows += near

@@ -23,13 +23,14 @@ from sortal.thesaurus import Concept, Source, Thesaurus
 REUTERS_TOPICS = ("earn", "acq", "crude", "trade", "money-fx")
 BY_SIZE, BY_FEATURES, BY_START = "size", "features", "initialisation"
 SIZES, FEATURE_COUNTS, ROUNDS = (2, 5, 10, 20, 50, 200), (50, 100, 200, 500, 1000, 2000), (0, 1, 2, 5, 10)
-N_FEATURES, FIXED_SIZE, N_UNLABELLED = 500, 20, 2000
+N_FEATURES, N_UNLABELLED = 500, 2000
+_SIZE_FOR_FEATURES, _SIZE_FOR_START = 20, 5
 
 BAYES, SVM, SENSES_SVM, DEFAULT = "naive Bayes", "SVM", "SVM on senses", "default classifier"
 LATENT, LATENT_POS, NO_THESAURUS = "LatentM", "LatentMPoS", "LatentM, no thesaurus"
 MARK = " + unlabelled"
 PLSA = "PLSA and AdaBoost" + MARK
-_COSTLY_SIZES = {DEFAULT + MARK: (5, 10)}  # this one takes as long as all the others together
+_COSTLY_SIZES = {DEFAULT + MARK: (5, 10)}  # at every size it would double the study's time
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,7 @@ class Methods:
             DEFAULT: self._default,
             BAYES + MARK: baselines.naive_bayes,
             LATENT + MARK: self._latent,
+            NO_THESAURUS + MARK: thesaurus and partial(self._latent, thesaurus=None),
             DEFAULT + MARK: self._default,
             PLSA: baselines.plsa_with_adaboost,
         }
@@ -116,7 +118,6 @@ def run_study(
     """A row per trial and category. Every method gets the same draws."""
     language, sizes = language_code(language), topics.sizes()
     methods = Methods(topics, None if thesaurus is None else Thesaurus.open(thesaurus, language), language, seed)
-    fixed_size = max(size for size in sizes if size <= FIXED_SIZE)
 
     def trials(experiment: str, name: str, size: int, n_features: int = N_FEATURES, **options: Any) -> Iterator[Trial]:
         for draw in range(draws):
@@ -130,10 +131,10 @@ def run_study(
             if size in _COSTLY_SIZES.get(name, sizes):
                 planned += trials(BY_SIZE, name, size)
         for n_features in FEATURE_COUNTS if name in (BAYES, SVM, LATENT, LATENT_POS) else ():
-            planned += trials(BY_FEATURES, name, fixed_size, n_features)
+            planned += trials(BY_FEATURES, name, min(sizes[-1], _SIZE_FOR_FEATURES), n_features)
     for init in ("similarity", "random"):
         for rounds in ROUNDS:
-            planned += trials(BY_START, LATENT, fixed_size, init=init, max_iter=rounds)
+            planned += trials(BY_START, LATENT, min(sizes[-1], _SIZE_FOR_START), init=init, max_iter=rounds)
     with threadpool_limits(1):
         for name in methods.by_name:  # what is loaded or computed once stays out of the run times
             next(trials(BY_SIZE, name, sizes[0])).run()

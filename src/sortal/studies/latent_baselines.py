@@ -17,8 +17,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from sortal.classifiers.latent.vocabulary import Vocabulary, heaviest_columns
-from sortal.features.matrices import one_hot, scaled, shares, used_columns
 from sortal.features.selection import select_features
+from sortal.matrices import one_hot, scaled, shares, used_columns
 from sortal.senses import Disambiguator
 from sortal.text.strings import Strings
 from sortal.thesaurus import Thesaurus

@@ -5,7 +5,7 @@ import polars as pl
 from sortal.quality.pages import Chart, Page, Section, Table
 from sortal.studies import latent as study
 from sortal.studies.charts import grid_table, line_chart
-from sortal.studies.latent import BAYES, DEFAULT, LATENT, LATENT_POS, MARK, NO_THESAURUS, SENSES_SVM, SVM, Topics
+from sortal.studies.latent import BAYES, LATENT, LATENT_POS, MARK, NO_THESAURUS, SENSES_SVM, SVM, Topics
 from sortal.studies.report import Report
 from sortal.studies.runner import average
 
@@ -17,7 +17,7 @@ _LEADS = [
     (LATENT, NO_THESAURUS),
     (LATENT_POS, LATENT),
     (LATENT + MARK, BAYES),
-    (LATENT + MARK, BAYES + MARK),
+    (LATENT + MARK, NO_THESAURUS + MARK),
 ]
 _MOST_TOPIC_CHARTS = 5
 _METHOD = [
@@ -25,7 +25,8 @@ _METHOD = [
     f"Unless it says otherwise, a method keeps the {study.N_FEATURES} stems with the most mutual information, without "
     "function words and numbers. LatentM also has the thesaurus's phrases to choose from, and the default classifier "
     f"has no limit. A method marked “{MARK.strip()}”, drawn dashed, also reads up to {study.N_UNLABELLED:,} other "
-    "training texts without their labels. No method sees the topics' names.",
+    "training texts without their labels. No method sees the topics' names. To save time, the default "
+    "classifier reads them at two sizes only.",
     "Each text has one topic, so micro-averaged precision, recall and F1 are the same number. ± and the error bars are "
     "standard errors over the draws. They leave out the chance in the choice of test texts, which is the same for all.",
 ]
@@ -35,17 +36,17 @@ def latent_report(topics: Topics, results: pl.DataFrame) -> Report:
     by_size, by_features, by_start = (
         results.filter(experiment=name) for name in (study.BY_SIZE, study.BY_FEATURES, study.BY_START)
     )
-    fixed, draws = by_features["size"][0], results["draw"].n_unique()
+    draws = results["draw"].n_unique()
     scores, title = average(_once(by_size), "micro_f1", ["method", "size"]), f"{_F1}, by labelled texts per topic"
     marked = pl.col("method").str.ends_with(MARK)
     # This one is often far below the rest, and would flatten their lines.
     with_unlabelled = by_size.filter(
-        (marked & (pl.col("method") != study.PLSA)) | pl.col("method").is_in([BAYES, LATENT])
+        (marked & (pl.col("method") != study.PLSA)) | pl.col("method").is_in([BAYES, SVM, LATENT])
     )
     related = by_size.filter(pl.col("method").is_in([BAYES, SVM, LATENT, SENSES_SVM, study.PLSA]))
     starts = average(_once(by_start), "micro_f1", ["init", "max_iter"])
     times = "Processor time to train and to classify the test texts. Naive Bayes, the SVMs and AdaBoost start from "
-    times += f"counts, senses and aspects made once for the whole study; the others, and the {DEFAULT}, from raw text."
+    times += "counts, senses and aspects made once for the whole study; the others start from raw text."
     sections = [
         Section(
             "Training-set size",
@@ -61,7 +62,7 @@ def latent_report(topics: Topics, results: pl.DataFrame) -> Report:
         Section(
             "Number of features",
             [
-                f"With {fixed} labelled texts per topic.",
+                f"With {by_features['size'][0]} labelled texts per topic.",
                 _chart("F1 by number of features", by_features, "features"),
                 Table(f"{_F1}, by number of features", _grid(by_features, "micro_f1", "features")),
                 *_by_topic(topics, by_features, "features"),
@@ -70,7 +71,7 @@ def latent_report(topics: Topics, results: pl.DataFrame) -> Report:
         Section(
             "Initialisation",
             [
-                f"LatentM with {fixed} labelled texts per topic. Similarity gives the tables both their start and "
+                f"LatentM with {by_start['size'][0]} labelled texts per topic. Similarity gives the tables both their start and "
                 "their prior; a random start has a prior that favours no topic.",
                 Chart("Similarity against a random start", line_chart(starts, "max_iter", "init", "Rounds of EM", _F1)),
                 Table(f"{_F1}, by rounds of EM", grid_table(starts, "init", "max_iter")),
@@ -90,7 +91,7 @@ def latent_report(topics: Topics, results: pl.DataFrame) -> Report:
         Section("Method", _METHOD),
     ]
     summary = (
-        f"The experiments of Ifrim (2005) on {topics.name}: {len(topics.categories)} topics, {draws} draws from "
+        f"The experiments of Ifrim (2005) on {topics.name}: {len(topics.categories)} topics, {draws} draw{'s' * (draws > 1)} from "
         f"{topics.n_train:,} training texts, and {len(topics.labels) - topics.n_train:,} test texts."
     )
     headline = Table(title, grid_table(scores, "method", "size", errors=False))
@@ -107,7 +108,7 @@ def _grid(results: pl.DataFrame, value: str, x: str) -> pl.DataFrame:
 
 
 def _counts(results: pl.DataFrame, value: str, x: str) -> pl.DataFrame:
-    means = average(_once(results).drop_nulls(value), value, ["method", x])
+    means = average(_once(results).filter(pl.col(value) > 0), value, ["method", x])
     return means.pivot(x, index="method", values="mean").with_columns(pl.exclude("method").round().cast(pl.Int64))
 
 

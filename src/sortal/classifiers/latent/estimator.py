@@ -15,8 +15,8 @@ from sortal.classifiers.latent.vocabulary import Vocabulary, heaviest_columns
 from sortal.classifiers.names import Names
 from sortal.errors import InputError
 from sortal.features.knowledge import Knowledge
-from sortal.features.matrices import one_hot, presence, scaled, scaled_columns, with_data
 from sortal.features.selection import select_features
+from sortal.matrices import one_hot, presence, scaled, scaled_columns, with_data
 from sortal.model import Model
 from sortal.model.meanings import Meanings
 from sortal.model.review import non_answer_entries

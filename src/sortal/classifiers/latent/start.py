@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from scipy.special import softmax
 
 from sortal.classifiers.latent.em import Tables
-from sortal.features.matrices import one_hot, scaled, shares, squares, unit, used_columns, with_data
+from sortal.matrices import one_hot, scaled, shares, squares, unit, used_columns, with_data
 from sortal.senses.contexts import SenseContexts
 from sortal.senses.glosses import gloss_similarity
 from sortal.senses.lexicon import vectors_for

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 import scipy.sparse as sp
 
-from sortal.features.matrices import one_hot, places_in, shares
+from sortal.matrices import one_hot, places_in, shares
 from sortal.text.index import entries_of
 from sortal.text.languages import function_words
 from sortal.text.strings import Strings
