@@ -71,8 +71,8 @@ def latent_report(topics: Topics, results: pl.DataFrame) -> Report:
         Section(
             "Initialisation",
             [
-                f"LatentM with {by_start['size'][0]} labelled texts per topic. Similarity gives the tables both their start and "
-                "their prior; a random start has a prior that favours no topic.",
+                f"LatentM with {by_start['size'][0]} labelled texts per topic. Similarity gives the tables both "
+                "their start and their prior; a random start has a prior that favours no topic.",
                 Chart("Similarity against a random start", line_chart(starts, "max_iter", "init", "Rounds of EM", _F1)),
                 Table(f"{_F1}, by rounds of EM", grid_table(starts, "init", "max_iter")),
             ],
@@ -91,8 +91,9 @@ def latent_report(topics: Topics, results: pl.DataFrame) -> Report:
         Section("Method", _METHOD),
     ]
     summary = (
-        f"The experiments of Ifrim (2005) on {topics.name}: {len(topics.categories)} topics, {draws} draw{'s' * (draws > 1)} from "
-        f"{topics.n_train:,} training texts, and {len(topics.labels) - topics.n_train:,} test texts."
+        f"The experiments of Ifrim (2005) on {topics.name}: {len(topics.categories)} topics, "
+        f"{draws} draw{'s' * (draws > 1)} from {topics.n_train:,} training texts, "
+        f"and {len(topics.labels) - topics.n_train:,} test texts."
     )
     headline = Table(title, grid_table(scores, "method", "size", errors=False))
     return Report(results, Page("The latent concept model", summary, sections), [headline])

@@ -239,7 +239,7 @@ def _folded(learned: _Learned, vocabulary: Vocabulary, labels: Labels) -> Model:
     """The tables as one weight per feature and category, and each feature's likeliest sense."""
     logs = np.log(learned.tables.emissions())
     entries = np.concatenate([vocabulary.entries(learned.features), non_answer_entries()])
-    offsets = np.stack([learned.log_topics, np.zeros_like(learned.log_topics)])
+    offsets = np.stack([learned.log_topics, learned.log_topics / 100])  # no known word: no confidence
     table = Table(
         entries, *quantise(logs - logs.mean(axis=1, keepdims=True)), offsets, np.zeros(0), tagged=vocabulary.tagged
     )
