@@ -12,7 +12,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from sortal.errors import InputError
-from sortal.features.matrices import unit
+from sortal.matrices import unit
 from sortal.model import Model
 from sortal.text.copies import copy_groups
 from sortal.text.strings import Strings

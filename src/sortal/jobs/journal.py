@@ -28,7 +28,7 @@ class Journal:
                 self._take(_parsed(json.loads(line)))
             except (ValueError, TypeError, KeyError) as error:
                 # A line that was cut short by a crash or a full disk was never confirmed.
-                if not (b'{"action"'.startswith(line[:9].strip()) and not line.rstrip().endswith(b"}")):
+                if not (isinstance(error, json.JSONDecodeError) and b'{"action"'.startswith(line[:9].strip())):
                     raise InputError(f"Line {number} of {path} is not a saved label. Mend or remove it.") from error
         self._is_torn = content[-1:] not in (b"", b"\n")
 

@@ -65,7 +65,7 @@ def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches both processes, and this one has yet to export
     log.setLevel(logging.ERROR)
     if hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(3)  # keys come first, but a busy machine must not starve the fit
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import LinearSVC
 
-from sortal.features.matrices import one_hot
+from sortal.matrices import one_hot
 from sortal.text.tokens import Tokens
 
 NAME = "TF-IDF"

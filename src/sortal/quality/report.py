@@ -16,8 +16,8 @@ from sortal.quality.pages import Chart, Page, Quote, Quotes, Section, Table
 from sortal.quality.scores import independent_rows, proportion
 from sortal.quality.summary import INTERVALS, category_table, overall_table
 from sortal.quality.terms import characteristic_terms
-from sortal.quality.totals import sorted_ranges
-from sortal.quality.trials import WORST, choices_of
+from sortal.quality.totals import category_totals, sorted_rows
+from sortal.quality.trials import WORST
 from sortal.text.strings import Strings
 
 _MISFIT_REVIEWS = ("unlike", "no known words")
@@ -82,27 +82,18 @@ class Report:
 
     @cached_property
     def _sorted(self) -> np.ndarray:
-        """The rows that came without a label and say something."""
-        return np.flatnonzero(~self._labelled & ((self.answers.confidence > 0) | (self.answers.category >= 0)))
+        return sorted_rows(self.answers, self._labelled)
 
     def _sizes(self) -> Section:
-        names, outcome, rows = self.model.categories, self.evaluation.outcome, self._sorted
-        chosen = choices_of(self.answers, len(names))
-        labelled, totals = (each.sum(0).astype(int) for each in (chosen[self._labelled], chosen))
-        count = max(1, len(rows) + self._labelled.sum())
-        if not len(rows):
-            ranges = np.rint([proportion(total / count, count)[1:] for total in totals] * np.array(count)).T.astype(int)
-            note = "Every row is labelled, so the range is for the category's rate in more texts from the same source."
+        names = self.model.categories
+        count, labelled, totals, ranges = category_totals(names, self.answers, self.evaluation)
+        note = "Some rows are sorted wrongly. The range is where the true total should lie, judging "
+        if not len(self._sorted):
+            note = "Every row is labelled, so the range is for as many more texts from the same source."
+        elif self.evaluation.outcome:
+            note += "by the held-out labels. It is most reliable if the labelled rows were picked at random."
         else:
-            own = [self.evaluation.categories.index(name) for name in names]
-            checks = (outcome.truth[:, own], outcome.chosen[:, own]) if outcome else None
-            confidence = (self.answers.confidence * (self.answers.category >= 0))[rows]
-            ranges = labelled + sorted_ranges(chosen[rows], confidence, checks)
-            note = "Some rows are sorted wrongly. The range is where the true total should lie, " + (
-                "judging by the held-out labels. It is most reliable if the labelled rows were picked at random."
-                if outcome
-                else "judging only by the classifier's own confidence. Labels would check it, and narrow it."
-            )
+            note += "only by the classifier's own confidence. Labels would check it."
         order = np.argsort(-totals, kind="stable")
         frame = pl.DataFrame(
             {

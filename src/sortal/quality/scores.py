@@ -67,8 +67,10 @@ class Scores:
             for has, got, hit, error in np.stack([truth.sum(0), chosen.sum(0), n_hits, n_errors], 1).tolist()
         ]
 
+        by_category = sp.hstack([2 * hits, errors]).T.tocsr()
+
         def averages(weights: np.ndarray) -> tuple[Any, Any]:
-            twice, wrong = 2 * (weights @ hits), weights @ errors
+            twice, wrong = (by_category @ weights).reshape(2, -1)
             used = twice + wrong > 0
             return (twice[used] / (twice + wrong)[used]).mean(), twice.sum() / (twice + wrong).sum()
 

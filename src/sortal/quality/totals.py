@@ -1,10 +1,44 @@
 """How many rows each category really has, given that some were sorted wrongly."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 import scipy.sparse as sp
 
+from sortal.model import Answers
+from sortal.quality.evaluation import Evaluation
+from sortal.quality.scores import proportion
+from sortal.quality.trials import choices_of
+
 _DRAWS = 2_000
 _OWN_WORTH = 2  # what the classifier's own confidence is worth, in checked rows per category
+
+
+class Totals(NamedTuple):
+    rows: int  # those that are labelled or say something
+    labelled: np.ndarray  # per category
+    totals: np.ndarray
+    ranges: np.ndarray  # (2, n_categories)
+
+
+def sorted_rows(answers: Answers, labelled: np.ndarray) -> np.ndarray:
+    """The rows that came without a label and say something."""
+    return np.flatnonzero(~labelled & ((answers.confidence > 0) | (answers.category >= 0)))
+
+
+def category_totals(categories: list[Any], answers: Answers, evaluation: Evaluation) -> Totals:
+    """From `fit_answer` on the evaluation's first rows. If all are labelled, the ranges are for as many new texts."""
+    known, outcome = evaluation.trials.labels.known[: len(answers.category)], evaluation.outcome
+    chosen, rows = choices_of(answers, len(categories)), sorted_rows(answers, known)
+    labelled, totals = (each.sum(0).astype(int) for each in (chosen[known], chosen))
+    count = max(1, len(rows) + int(known.sum()))
+    if not len(rows):
+        shares = np.array([proportion(total / count, count)[1:] for total in totals]).T
+        return Totals(count, labelled, totals, np.rint(count * shares).astype(int))
+    own = list(map(evaluation.categories.index, categories))
+    checks = (outcome.truth[:, own], outcome.chosen[:, own]) if outcome else None
+    confidence = (answers.confidence * (answers.category >= 0))[rows]
+    return Totals(count, labelled, totals, labelled + sorted_ranges(chosen[rows], confidence, checks))
 
 
 def sorted_ranges(

@@ -7,7 +7,7 @@ import scipy.sparse as sp
 from sklearn.base import clone
 
 from sortal.classifiers.labels import Labels, name_as_words
-from sortal.features.matrices import one_hot
+from sortal.matrices import one_hot
 from sortal.model import Answers, Prediction
 from sortal.quality.baseline import baseline_choices, word_counts
 from sortal.quality.splits import Dealer, Split
