@@ -22,6 +22,10 @@ def test_copies_empty_texts_and_non_answers_are_passed_over(model):
     assert model.suggest([], 3) == model.suggest([""], 3) == model.suggest(texts, 0) == []
 
 
+def test_texts_that_the_fit_had_labels_for_are_passed_over(model):
+    assert model.suggest([*FRUIT, "old saws", *TOOLS], 5) == [len(FRUIT)]
+
+
 def test_a_doubtful_text_comes_before_sure_ones(model):
     texts = [f"{text} today" for text in FRUIT + TOOLS] + [f"apples and hammers {end}" for end in ("here", "there")]
     assert {24, 25} & set(model.suggest(texts, 2))

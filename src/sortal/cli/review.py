@@ -37,3 +37,5 @@ def command(
                 say("Exporting...")
                 if tally := labelling.export():
                     summarise_sorting(tally, output)
+                else:
+                    say(f"Wrote the labels to {output}. They are too few to sort the other rows.")

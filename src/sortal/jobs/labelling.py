@@ -210,10 +210,10 @@ class Labelling:
         fit, notice, moved = self._fit, "", None
         try:
             fit = self._refitter.fit(cells, open_rows)
-        except SortalError as error:
+        except (SortalError, OSError, MemoryError) as error:
             notice = "Suggestions start once there are two categories." if is_early else f"Not learning yet. {error}"
         if fit and self._fit and fit is not self._fit and len(open_rows):
-            before, after = (np.append(each.model.classes, None)[each.guesses[open_rows]] for each in (self._fit, fit))
+            before, after = (np.append(each.model.classes, "")[each.guesses[open_rows]] for each in (self._fit, fit))
             moved = float(np.mean(before != after))
         with self._turn:
             self._fit, self._fitted, self._notice, self._moved = fit, changes, notice, moved

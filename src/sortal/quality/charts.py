@@ -57,7 +57,11 @@ def confusion_chart(names: Sequence[Any], counts: np.ndarray) -> Figure:
     if len(names) > 2:
         distances = squareform(2 - shares - shares.T, checks=False)
         order = leaves_list(linkage(distances, "average", optimal_ordering=True))
-    counts, shares, shown = counts[order][:, order], shares[order][:, order], [_short(names[at]) for at in order]
+    counts, shares, shown = (
+        counts[order][:, order],
+        shares[order][:, order],
+        [_short(names[at]) for at in order.tolist()],
+    )
     count, longest = len(names), max(map(len, shown))
     size = float(np.clip(520 / count, 6.8, 9.5))
     margin = 0.45 + longest * size / 135
@@ -69,7 +73,7 @@ def confusion_chart(names: Sequence[Any], counts: np.ndarray) -> Figure:
     depths = 0.15 + 0.85 * shares[rows, columns] ** np.where(rows == columns, 1, 0.5)
     colours = [to_rgba(_BLUE if same else _RED, depth) for same, depth in zip(rows == columns, depths, strict=True)]
     axes.bar(columns, 1, 1, rows - 0.5, color=colours, zorder=2, in_layout=False)
-    for row, column, depth in zip(rows, columns, depths, strict=True):
+    for row, column, depth in zip(rows.tolist(), columns.tolist(), depths, strict=True):
         text = f"{counts[row, column]:.0f}"
         style: dict = {"size": min(size, 105 * side / count / len(text)), "color": "white" if depth > 0.6 else INK}
         axes.text(column, row, text, ha="center", va="center_baseline", in_layout=False, **style)

@@ -130,7 +130,7 @@ class Evaluation:
             return []
         trials, known = self.trials, self.trials.known
         if self.first_test is None:  # two folds still test every text, with fewer fits
-            splits, shares = trials.dealer(np.arange(len(known))).splits(2), (0, 1 / 4, 1 / 2, 1)
+            splits, shares = trials.dealer(np.arange(len(known))).splits(2), (0, 1 / 4, 1 / 2, 1.0)
         else:
             splits, shares = self.splits, (0, 1 / 8, 1 / 4, 1 / 2)
         outcomes = {round(np.mean([known[split.fitted].sum() for split in self.splits])): self.outcome}

@@ -11,8 +11,8 @@ _WORDS, _CONCEPTS, _WORDS_PER_CONCEPT = 8, 3, 3
 
 def characteristic_terms(predictions: Iterable[Prediction]) -> dict[Any, tuple[str, str]]:
     """For each category that was chosen, such as ("parcel, box, late", "container (parcel, box)")."""
-    words: dict[Any, Counter] = defaultdict(Counter)
-    concepts: dict[Any, dict[str, Counter]] = defaultdict(lambda: defaultdict(Counter))
+    words: dict[Any, Any] = defaultdict(Counter)
+    concepts: dict[Any, Any] = defaultdict(lambda: defaultdict(Counter))
     for prediction in predictions:
         for term in prediction.evidence[:_WORDS] if prediction.categories else ():
             word = " ".join(term.word.lower().split())

@@ -1,5 +1,8 @@
 """Fitting a classifier and the baseline on some rows, and asking them about others."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +12,7 @@ from sklearn.base import clone
 from sortal.classifiers.labels import Labels, name_as_words
 from sortal.matrices import one_hot
 from sortal.model import Answers, Prediction
+from sortal.progress import log
 from sortal.quality.baseline import baseline_choices, word_counts
 from sortal.quality.splits import Dealer, Split
 from sortal.text.copies import copy_groups
@@ -68,7 +72,8 @@ class Trials:
             estimator.set_params(categories={categories[at]: self.labels.descriptions[at] for at in named.astype(int)})
         shown = set(taught.tolist())
         cells = [self.cells[row] if row in shown else None for row in split.fitted.tolist()]
-        model = estimator.fit(self.texts.take(split.fitted), cells).model_
+        with _without_notices():
+            model = estimator.fit(self.texts.take(split.fitted), cells).model_
 
         answers = model.answer(self.texts.take(split.tested))
         places = np.array([self._places[category] for category in model.categories])
@@ -86,6 +91,17 @@ class Trials:
         seen, tested = self._counts[split.fitted], self._counts[split.tested]
         baseline = baseline_choices(seen, examples, targets, tested, self.labels.multi_label)
         return Trial(answers, chosen, baseline, mistakes)
+
+
+@contextmanager
+def _without_notices() -> Iterator[None]:
+    """Each trial's fit would repeat them, about data that is not quite the user's."""
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        log.setLevel(level)
 
 
 def _as_example(category: Any, description: Any) -> str:

@@ -63,7 +63,7 @@ function showCard(next) {
   page.place.textContent = `Row ${card.number}`;
   page.remark.textContent = card.label ? `labelled ${listed(card.label)}` : card.review;
   page.text.replaceChildren(...card.pieces.map(piece));
-  page.text.classList.toggle("long", page.text.textContent.length > LONG_TEXT);
+  page.text.classList.toggle("long", page.text.textContent.length > LONG_TEXT || page.text.textContent.split("\n").length > 5);
   page.text.scrollTop = 0;
   leaveFields();
 }
