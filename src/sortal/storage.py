@@ -17,6 +17,8 @@ from sortal.files import StrPath, cache_folder, replacing
 Arrays = dict[str, np.ndarray]
 Stored = tuple[Arrays, dict[str, Any]]
 
+_CACHE_BYTES, _ALWAYS_CACHED = 1_500_000_000, 6
+
 
 class DamagedFileError(InputError):
     """The file is not what `save_arrays` wrote."""
@@ -60,11 +62,24 @@ def load_arrays(path: StrPath) -> Stored:
 
 def cached_arrays(name: str, compute: Callable[[], Stored]) -> Stored:
     """What `compute` returns, kept in the cache folder under `name` if that folder can be written to."""
-    path = cache_folder() / f"{name}.safetensors"
+    path = cache_folder() / f"{name}.sortal-cache"
     with suppress(OSError, DamagedFileError):
-        return load_arrays(path)
+        stored = load_arrays(path)
+        with suppress(OSError):
+            path.touch()
+        return stored
     arrays, settings = compute()
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         save_arrays(path, arrays, settings)
+        _trim(path.parent)
     return {key: read_only(array) for key, array in arrays.items()}, settings
+
+
+def _trim(folder: Path) -> None:
+    """Delete the files that were used longest ago: each edit of a glossary leaves some behind."""
+    total = 0
+    for rank, path in enumerate(sorted(folder.glob("*.sortal-cache"), key=lambda path: -path.stat().st_mtime)):
+        total += path.stat().st_size
+        if total > _CACHE_BYTES and rank >= _ALWAYS_CACHED:
+            path.unlink()

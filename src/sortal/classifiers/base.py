@@ -13,6 +13,7 @@ from sortal.errors import InputError
 from sortal.files import StrPath
 from sortal.model import Answers, Model, Prediction
 from sortal.text.strings import Strings, as_texts
+from sortal.text.tokens import hash_words
 
 Fold = tuple[np.ndarray, Model]
 
@@ -30,6 +31,7 @@ class FoldedClassifier(ClassifierMixin, BaseEstimator):
     categories: Any
     multi_label: bool = False
     other: Any = None
+    _labelled_hashes: Any = ()
     n_jobs: int | None
 
     def __sklearn_tags__(self) -> Tags:
@@ -57,6 +59,7 @@ class FoldedClassifier(ClassifierMixin, BaseEstimator):
             raise InputError("There are no texts to learn from. Give at least one.")
         parsed = Labels.of(labels, len(strings), self.categories, self.multi_label, self.other)
         self.model_, folds = self._fit(strings, parsed, hold_out)
+        self._labelled_hashes = hash_words(strings)[parsed.known]
         return strings, parsed, folds
 
     def fit(self, texts: Any, labels: Any = None) -> Self:
@@ -118,7 +121,7 @@ class FoldedClassifier(ClassifierMixin, BaseEstimator):
         """
         from sortal.classifiers.suggesting import suggest
 
-        return suggest(self.model_, as_texts(texts), n, getattr(self, "_labelled_hashes", ()), self.n_jobs)
+        return suggest(self.model_, as_texts(texts), n, self._labelled_hashes, self.n_jobs)
 
     def save(self, path: StrPath) -> None:
         """Write a self-contained model file, which `sortal.load` opens."""

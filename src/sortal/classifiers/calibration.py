@@ -5,51 +5,60 @@ import numpy as np
 from sortal.classifiers.regression import sigmoid, softmax
 
 
-def mixing_weights(opinions: np.ndarray, targets: np.ndarray, usual: np.ndarray, firmness: np.ndarray) -> np.ndarray:
+def mixing_weights(opinions: np.ndarray, targets: np.ndarray, usual: np.ndarray, firmness: float) -> np.ndarray:
     """The weights under which the softmax of the mixed `opinions` (n_opinions, n_texts, k) best predicts `targets`.
 
-    They are shrunk toward `usual` by the precision matrix `firmness`, so that a few labels move them only a little.
+    None is negative. They are shrunk toward the direction of `usual`, so that a few labels move them only a little;
+    their overall size is nearly free.
     """
+    tested = targets.max(0, initial=0) > 0.01  # labels say nothing on how to weigh the categories that they lack
+    if tested.sum() > 1:
+        opinions, targets = opinions[:, :, tested], targets[:, tested]
+    else:
+        opinions, targets = opinions[:, :0], targets[:0]
+    usual = 2 * usual / usual.sum()
+    precision = firmness * (np.eye(len(usual)) - 0.9 * np.outer(usual, usual) / (usual @ usual))
 
     def loss_and_probabilities(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        probabilities = softmax(np.tensordot(weights, opinions, 1))
+        probabilities = softmax(np.tensordot(weights.astype(np.float32), opinions, 1))
         moved = weights - usual
-        return moved @ firmness @ moved / 2 - (targets * np.log(probabilities + 1e-12)).sum(), probabilities
+        return moved @ precision @ moved / 2 - (targets * np.log(probabilities + 1e-12)).sum(), probabilities
 
-    weights = usual.astype(np.float64)
+    weights = usual
     loss, probabilities = loss_and_probabilities(weights)
     for _ in range(20):
-        gradient = np.einsum("onk,nk->o", opinions, probabilities - targets) + firmness @ (weights - usual)
+        gradient = np.einsum("onk,nk->o", opinions, probabilities - targets) + precision @ (weights - usual)
         weighted = opinions * probabilities
         means = weighted.sum(2)
-        curvature = np.einsum("onk,pnk->op", weighted, opinions) - means @ means.T + firmness
+        curvature = np.einsum("onk,pnk->op", weighted, opinions) - means @ means.T + precision
         step = np.linalg.solve(curvature, gradient)
         while (trial := loss_and_probabilities(weights - step))[0] > loss and np.abs(step).max() > 1e-3:
             step /= 2
         weights, (loss, probabilities) = weights - step, trial
         if np.abs(step).max() < 1e-2:
             break
-    return weights
+    return (weights.clip(0) if weights.max() > 0 else usual).astype(np.float32)
 
 
-def sharpness(scores: np.ndarray, targets: np.ndarray, usual: float, firmness: float) -> float:
-    """The factor on `scores` that makes their mean confidence equal the share that is right, shrunk toward `usual`.
-
-    `targets` may be probabilities. `firmness` is how many texts the usual factor is worth.
-    """
-    if not len(scores):
-        return usual
-    right = targets[np.arange(len(scores)), scores.argmax(1)].sum()
-
-    def confidence(factor: float) -> float:
-        return float(softmax(factor * scores).max(1).mean())
-
-    wanted = (right + firmness * confidence(usual)) / (len(scores) + firmness)
-    low, high = usual / 8, usual * 8
+def factor_for(scores: np.ndarray, accuracy: float) -> float:
+    """The factor on `scores` under which their mean confidence is `accuracy`."""
+    scores = scores[:: 1 + len(scores) // 2_000]
+    low, high = np.array([0.1, 20]) / (scores.std() + 1e-6)
     for _ in range(12):
-        middle = (low * high) ** 0.5
-        low, high = (middle, high) if confidence(middle) < wanted else (low, middle)
-    return low
+        middle = float(low * high) ** 0.5
+        low, high = (middle, high) if softmax(middle * scores).max(1).mean() < accuracy else (low, middle)
+    return float(low)
+
+
+def sharpness(scores: np.ndarray, truth: np.ndarray, usual: float, firmness: float) -> float:
+    """The factor on held-out `scores` that makes their mean confidence equal the share that is right.
+
+    `truth` may be probabilities. The factor is shrunk toward `usual`, which is worth `firmness` texts.
+    """
+    if not scores.any():
+        return usual
+    right = truth[np.arange(len(scores)), scores.argmax(1)].sum()
+    return factor_for(scores, (right + firmness * softmax(usual * scores).max(1).mean()) / (len(scores) + firmness))
 
 
 def thresholds(scores: np.ndarray, truth: np.ndarray, trust: np.ndarray) -> np.ndarray:

@@ -4,13 +4,12 @@ import numpy as np
 import scipy.sparse as sp
 
 from sortal.classifiers.regression import softmax
-from sortal.features.matrices import scaled, shares, squares, times, unit
 from sortal.features.views import Views
-from sortal.tune import T
+from sortal.matrices import one_hot, scaled, shares, squares, times, unit
 
 _TOPICS, _DIMENSIONS = 192, 448
 _NEIGHBOURS, _NEIGHBOURHOOD = 10, 5_000  # neighbours are sought within blocks of texts, so the work grows linearly
-_ROUNDS = 5
+_ROUNDS, _TEMPERATURE = 5, 0.2
 _PLENTY = 100  # texts per category, from which on the pool's clusters and sizes are taken at face value
 
 
@@ -27,10 +26,10 @@ class Clusters:
         # Function words would cluster the texts by their phrasing.
         topics = _topics(views.counts[texts] @ scaled(views.stems, views.pool.rows.content), random)
         blocks = [
-            (views.vectors[texts], T.sv),
-            (views.meanings[texts], 1),
-            (topics, T.st),
-            (views.encoded[texts], T.se),
+            (views.vectors[texts], 1.3 * views.trust_in_vectors),
+            (views.meanings[texts], views.trust_in_vectors),
+            (topics, 0.75),
+            (views.encoded[texts], 3),
         ]
         self.points = _whitened(np.hstack([_centred(block) * np.float32(share**0.5) for block, share in blocks]))
         parts = np.array_split(self.points, 1 + len(texts) // _NEIGHBOURHOOD)
@@ -45,18 +44,27 @@ class Clusters:
         """
         n_texts, n_categories = first.shape
         plenty = min(n_texts / n_categories / _PLENTY, 1.0)
-        anchor = T.anchor * (1 + known.sum() / n_categories) ** T.ap * (n_texts / n_categories / _PLENTY) ** -T.an
-        anchor, smoothing, scores = float(anchor), T.gs * plenty**0.3, first
+        # The first guess weighs more the more labels it rests on, and the fewer texts a cluster would.
+        anchor = 0.35 * float(1 + known.sum() / n_categories) ** 0.7 * (_PLENTY * n_categories / n_texts) ** 0.6
+        smoothing, scores = 0.3 * plenty**0.3, first
         for _ in range(_ROUNDS):
-            guesses = np.where(known[:, None], labels, softmax(scores / T.temp))
+            guesses = np.where(known[:, None], labels, softmax(scores / _TEMPERATURE))
             nearness = self._nearness(scaled(guesses, guesses.max(1) ** 2))
             if shapeless >= 0:
                 nearness[:, shapeless] = first[:, shapeless]
             scores = standard(nearness + anchor * first)
             scores = (1 - smoothing) * scores + smoothing * times(self.graph, scores)
             # Sizes are estimated, never forced: making them equal is ruinous on skewed texts.
-            scores += T.pri * plenty**T.pn * np.log(guesses.sum(0) + 1)
+            scores += 0.25 * plenty**0.5 * np.log(guesses.sum(0) + 1)
         return scores - scores.mean(1, keepdims=True)
+
+    def likely_accuracy(self, first: np.ndarray, refined: np.ndarray) -> float:
+        """A guess at the share that is right, for want of labels: texts agree with their neighbours, and with the first
+        guess, more where the categories are really there.
+        """
+        best = refined.argmax(1)
+        neighbours = (self.graph @ one_hot(best, refined.shape[1])).argmax(1) == best
+        return float(neighbours.mean() ** 1.5 * (first.argmax(1) == best).mean() ** 0.5)
 
     def _nearness(self, members: np.ndarray) -> np.ndarray:
         """The cosine of each text with each category's centre, less that text's own part in it."""
@@ -93,7 +101,7 @@ def _topics(stems: sp.csr_array, random: np.random.Generator) -> np.ndarray:
 def _whitened(points: np.ndarray) -> np.ndarray:
     """The main axes, with the strongest shrunk so that they do not drown the finer ones."""
     spreads, axes = np.linalg.eigh(points.T @ points * (points.shape[1] / (squares(points).sum() + 1e-9)))
-    return unit(points @ (axes / np.sqrt(spreads.clip(0) + T.wh))[:, -_DIMENSIONS:])
+    return unit(points @ (axes / np.sqrt(spreads.clip(0) + 3))[:, -_DIMENSIONS:])
 
 
 def _nearest(points: np.ndarray) -> sp.csr_array:

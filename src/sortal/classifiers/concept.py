@@ -1,6 +1,6 @@
 """The default classifier."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -18,18 +18,22 @@ from sortal.classifiers.sample import Sample
 from sortal.errors import InputError
 from sortal.features.cues import Cues
 from sortal.features.knowledge import Knowledge
-from sortal.features.matrices import scaled
 from sortal.features.pool import Pool
 from sortal.features.views import Views
 from sortal.files import StrPath
+from sortal.matrices import scaled
 from sortal.model import Model
 from sortal.model.folded import EncoderPart
 from sortal.model.review import non_answer_entries
+from sortal.progress import log
 from sortal.text.languages import language_code
 from sortal.text.strings import Strings
+from sortal.text.tokens import split_words
 from sortal.thesaurus import Source, Thesaurus
 from sortal.vectors.static import StaticVectors
-from sortal.tune import T
+
+_LONGEST_NON_ANSWER = 24  # bytes
+_UNSURE, _FEW_LABELS = 0.6, 5
 
 
 class ConceptClassifier(FoldedClassifier):
@@ -98,26 +102,37 @@ class ConceptClassifier(FoldedClassifier):
         # Work is shared out among threads in fixed pieces instead, so that their number changes no sum.
         with threadpool_limits(1, "blas"):
             lesson = _lesson(rows, sample, names, labels, knowledge, encoded)
-            linear, without = learn(lesson, random, self.n_jobs, hold_out)
-            folder = Folder(lesson.views, knowledge, len(labels.categories), non_answer_entries())
-        blank = np.zeros(len(labels.categories)) - labels.multi_label
+            learned = learn(lesson, random, self.n_jobs, hold_out)
+        _advise_on_names(labels, lesson, learned.sureness)
+        short = np.flatnonzero(lesson.known & (np.diff(rows.offsets) < _LONGEST_NON_ANSWER))
+        non_answers = non_answer_entries(except_for=split_words(rows.take(short)))
+        blank = np.full(len(labels.categories), -float(labels.multi_label))
         blank[names.other] += 0.5 * (names.other >= 0)
 
-        def model_of(linear: Linear) -> Model:
-            part = (
-                EncoderPart(encoder.source, lesson.views.split(linear.weights)["encoder"].copy()) if encoder else None
-            )
-            with threadpool_limits(1, "blas"):
-                table = folder.table(linear, blank, self.n_jobs)
-            return Model(labels.categories, table, folder.meanings, "concept", labels.multi_label, names.other, part)
+        def models(linears: Iterable[Linear], whole: bool) -> Iterator[Model]:
+            folder = Folder(lesson.views, knowledge, len(labels.categories), non_answers, whole)
+            for linear in linears:
+                part = (
+                    EncoderPart(encoder.source, lesson.views.split(linear.weights)["encoder"].copy())
+                    if encoder
+                    else None
+                )
+                with threadpool_limits(1, "blas"):
+                    table = folder.table(linear, blank, self.n_jobs)
+                yield Model(labels.categories, table, folder.meanings, "concept", labels.multi_label, names.other, part)
 
-        folds = np.append(lesson.folds(), -1)[sample.places]
-        return model_of(linear), ((np.flatnonzero(folds == fold), model_of(each)) for fold, each in enumerate(without))
+        folds = np.append(lesson.folds, -1)[sample.places]
+        held_out = (np.flatnonzero(folds == fold) for fold in learned.without)
+        return next(models([learned.linear], whole=True)), zip(
+            held_out, models(learned.without.values(), whole=False), strict=True
+        )
 
     def _knowledge(self) -> Knowledge:
         language = language_code(self.language)
         thesaurus = None if self.thesaurus is None else Thesaurus.open(self.thesaurus, language)
-        return Knowledge.of(thesaurus, StaticVectors.open(self.vectors) if T.vec else None, language)
+        if thesaurus is not None and language != "en" and thesaurus.layer_names == ["wordnet"]:
+            thesaurus = None  # it would explain the German "Rat" as a rodent
+        return Knowledge.of(thesaurus, StaticVectors.open(self.vectors), language)
 
     def _encoder(self) -> Any:
         if self.encoder is None:
@@ -130,7 +145,7 @@ class ConceptClassifier(FoldedClassifier):
 def _lesson(rows: Strings, sample: Sample, names: Names, labels: Labels, knowledge: Knowledge, encoded: Any) -> Lesson:
     n_texts, n_categories = sample.targets.shape
     pool = Pool.of(rows, np.append(sample.known, np.ones(n_categories, bool)), knowledge)
-    named = names.meaningful(pool.counts[n_texts:], pool, knowledge)
+    named = names.meaningful(pool.counts[n_texts:], pool)
     for place in np.flatnonzero(~named & ~sample.targets.any(0)):
         if place != names.other:
             raise InputError(
@@ -138,8 +153,18 @@ def _lesson(rows: Strings, sample: Sample, names: Names, labels: Labels, knowled
                 "Describe it in a few words, or label some of its texts."
             )
     cues = Cues.of(scaled(pool.counts[n_texts:], named), pool.rows, names.concepts, knowledge)
-    trust = np.append(sample.known * (1 + np.log(sample.copies.clip(1))), named * T.nt).astype(np.float32)
+    trust = np.append(sample.known * (1 + np.log(sample.copies.clip(1))), named).astype(np.float32)
     targets = np.vstack([sample.targets, np.eye(n_categories, dtype=np.float32)])
     return Lesson(
         Views(pool, knowledge, cues, encoded), targets, trust > 0, trust, n_texts, names.other, labels.multi_label
     )
+
+
+def _advise_on_names(labels: Labels, lesson: Lesson, sureness: float) -> None:
+    few = lesson.targets[lesson.labelled].sum(0) < _FEW_LABELS
+    bare = [place for place in np.flatnonzero(few) if not labels.descriptions[place] and place != lesson.other]
+    if bare and sureness < _UNSURE:
+        log.info(
+            "The category names say little about these texts. A few typical words for each category, "
+            "as its description, often help more than thirty labels."
+        )

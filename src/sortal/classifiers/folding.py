@@ -1,11 +1,12 @@
 """Collapsing a regression over the views into one table of terms by categories."""
 
-from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
+import scipy.sparse as sp
 
 from sortal.classifiers.regression import Linear
-from sortal.features.knowledge import Knowledge, TermRows
+from sortal.features.knowledge import Knowledge
 from sortal.features.lexicon import Lexicon
 from sortal.features.views import Views
 from sortal.kernels import in_threads
@@ -15,18 +16,20 @@ from sortal.text.terms import renumbered
 from sortal.thesaurus import Thesaurus
 
 _MOST_CELLS = 60_000_000  # terms times categories, at two bytes each
-_BLOCK = 2_048  # terms whose dense rows stay in the processor's cache
+_BLOCK = 8_192
 _SURE_SENSE = 0.45
 _ABSTRACT = 3_000  # a concept with this many under it, such as "act" or "entity", explains nothing
 
 
 class Folder:
-    """The table's rows are the pool's words, its pairs, and as many of the lexicon's other terms as there is room for."""
+    """The table's rows are the pool's words and pairs and, if `whole`, as many of the lexicon's other terms as fit."""
 
-    def __init__(self, views: Views, knowledge: Knowledge, n_categories: int, extra_entries: np.ndarray) -> None:
+    def __init__(
+        self, views: Views, knowledge: Knowledge, n_categories: int, extra_entries: np.ndarray, whole: bool
+    ) -> None:
         self._views, self._lexicon, pool = views, Lexicon.of(knowledge), views.pool
         n_pairs = pool.pairs.shape[1]
-        unseen = np.ones(len(self._lexicon), bool)
+        unseen = np.full(len(self._lexicon), whole)
         unseen[pool.words[pool.words < len(unseen)]] = False
         self._unseen = np.flatnonzero(unseen)[: max(_MOST_CELLS // n_categories - len(pool.words) - n_pairs, 0)]
         terms = np.concatenate([pool.words, pool.n_words + np.arange(n_pairs), self._unseen])
@@ -56,7 +59,7 @@ class Folder:
         return Table(self._entries, *quantise(weights), offsets, norms, views.floor, pool.pair_window)
 
 
-def _likeliest(senses) -> tuple[np.ndarray, np.ndarray]:
+def _likeliest(senses: sp.csr_array) -> tuple[np.ndarray, np.ndarray]:
     """Each row's likeliest concept, or -1, and its share."""
     owners = np.repeat(np.arange(senses.shape[0]), np.diff(senses.indptr))
     shares, concepts = np.zeros(senses.shape[0], np.float32), np.full(senses.shape[0], -1, np.int32)
@@ -66,6 +69,7 @@ def _likeliest(senses) -> tuple[np.ndarray, np.ndarray]:
     return concepts, shares
 
 
+@lru_cache(maxsize=2)
 def _has_plain_broader(thesaurus: Thesaurus | None) -> np.ndarray:
     """Per concept, and False for -1: whether it is a thing whose broader concept a reader would find telling."""
     if thesaurus is None:

@@ -9,8 +9,8 @@ import scipy.sparse as sp
 from sortal.classifiers.labels import Labels, name_as_words
 from sortal.errors import InputError
 from sortal.features.knowledge import Knowledge
-from sortal.features.matrices import presence
 from sortal.features.pool import Pool
+from sortal.matrices import presence
 from sortal.text.strings import is_missing
 from sortal.text.tokens import split_words
 from sortal.thesaurus import Concept
@@ -44,15 +44,15 @@ class Names:
                 pinned[place, thesaurus[concept.id].index] = 1
         return cls(texts, sp.csr_array(pinned), catch_all)
 
-    def meaningful(self, counts: sp.csr_array, pool: Pool, knowledge: Knowledge) -> np.ndarray:
+    def meaningful(self, counts: sp.csr_array, pool: Pool) -> np.ndarray:
         """Which categories have a known word, given their rows in the pool's counts."""
         elsewhere = presence(pool.counts).sum(0) > presence(counts).sum(0)
         terms = np.unique(counts.indices)
         known = np.zeros(counts.shape[1], np.float32)
         for term, has_sense in zip(terms.tolist(), np.diff(pool.rows.senses.indptr)[terms], strict=True):
             word = pool.terms[term]
-            plain = word.isalpha() and len(word) >= _SHORTEST_PLAIN_WORD and knowledge.vectors is not None
-            is_code = word.isdigit() or (word.isascii() and len(word) == 1)
+            plain = word.isalpha() and len(word) >= _SHORTEST_PLAIN_WORD and pool.rows.content[term]
+            is_code = word.isdigit() or (word.isascii() and len(word) == 1) or not word.isalnum()
             known[term] = has_sense or plain or (elsewhere[term] and not is_code)
         return (counts @ known > 0) | (np.diff(self.concepts.indptr) > 0)
 

@@ -20,6 +20,18 @@ class Linear(NamedTuple):
         whole = len(design.columns) == len(self.weights)
         return design.times(self.weights if whole else self.weights[design.columns]) + self.offsets
 
+    def scaled(self, factor: float | np.ndarray, shift: float | np.ndarray = 0.0) -> "Linear":
+        """The weights that give `factor * (scores - shift)`. Either may be one number per category."""
+        factor = np.asarray(factor, np.float32)
+        return Linear(self.weights * factor, ((self.offsets - shift) * factor).astype(np.float32))
+
+    def centred(self) -> "Linear":
+        """The same softmax, with each text's scores summing to 0."""
+        return Linear(self.weights - self.weights.mean(1, keepdims=True), self.offsets - self.offsets.mean())
+
+    def plus(self, other: "Linear") -> "Linear":
+        return Linear(self.weights + other.weights, self.offsets + other.offsets)
+
 
 def softmax(scores: np.ndarray) -> np.ndarray:
     odds = np.exp(scores - scores.max(-1, keepdims=True))
@@ -40,12 +52,14 @@ def regress(
     steps: int,
     bias: float = 0.0,
     centre: np.ndarray | None = None,
+    start: np.ndarray | None = None,
     separately: bool = False,
 ) -> Linear:
     """Fit `targets` (n_texts, k), each text counting by its `trust`; `separately` makes each column a yes or no.
 
     `gains` holds the square of a factor for each column of the full design. Texts are centred on their mean, weighted
     by `centre` or else by `trust`, and `bias` is the square of one more, constant, feature.
+    With `start`, scores that the texts have already, the result is what to add to those.
     """
     centre = trust if centre is None else centre
     centre = (centre / centre.sum()).astype(np.float32)
@@ -60,7 +74,8 @@ def regress(
         scores = design.times(weights_of(duals))
         return scores - centre @ scores + bias * duals.sum(0)
 
-    duals = _minimise(gram_times, targets.astype(np.float32), trust.astype(np.float32), penalty, steps, separately)
+    scores = np.zeros_like(targets) if start is None else start.astype(np.float32)
+    duals = _minimise(gram_times, scores, targets, trust.astype(np.float32), penalty, steps, separately)
     own_weights, weights = weights_of(duals), np.zeros((len(gains), targets.shape[1]), np.float32)
     weights[design.columns] = own_weights
     return Linear(weights, bias * duals.sum(0) - centre @ design.times(own_weights))
@@ -68,6 +83,7 @@ def regress(
 
 def _minimise(
     gram_times: Callable[[np.ndarray], np.ndarray],
+    scores: np.ndarray,
     targets: np.ndarray,
     trust: np.ndarray,
     penalty: float,
@@ -85,7 +101,7 @@ def _minimise(
         return np.einsum(f"ij,ij->{over}", left, right)
 
     trust = trust[:, None]
-    duals, scores, direction, move, last_pull = (np.zeros_like(targets) for _ in range(5))
+    duals, direction, move, last_pull = (np.zeros_like(targets) for _ in range(4))
     probabilities, last_size = link(scores), np.float32(np.inf)
     gradient = trust * (probabilities - targets)
     for _ in range(steps):

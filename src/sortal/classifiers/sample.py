@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sortal.classifiers.labels import Labels
-from sortal.features.matrices import one_hot
+from sortal.matrices import one_hot
 from sortal.text.strings import Strings
 from sortal.text.tokens import hash_words
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from sortal.features.matrices import times, used_columns
+from sortal.matrices import times, used_columns
 
 
 @dataclass(frozen=True)

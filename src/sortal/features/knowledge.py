@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from sortal.features.matrices import places_in, presence, scaled, shares, squares, times, to_bytes, unit, without_small
+from sortal.features.spelling import letter_runs
+from sortal.matrices import places_in, presence, scaled, shares, squares, times, to_bytes, unit, without_small
 from sortal.senses.glosses import gloss_vectors
 from sortal.storage import Arrays, Stored, cached_arrays
 from sortal.text.characters import fold
@@ -18,7 +19,7 @@ from sortal.text.tokens import hash_words, tokenise
 from sortal.thesaurus import Thesaurus
 from sortal.vectors.static import StaticVectors
 
-CACHE_RULES = 1  # raise it whenever what is cached here or in `lexicon` would come out differently
+CACHE_RULES = 3  # raise it whenever what is cached here or in `lexicon` would come out differently
 SIDE_LINKS = ("derived", "pertains", "domain", "whole", "similar", "attribute", "related")
 NARROWER_LINKS = ("narrower", "part", "domain_member")
 _FAINTEST_CONCEPT = 0.03
@@ -28,7 +29,7 @@ class TermRows(NamedTuple):
     """A row per term in each view."""
 
     vectors: np.ndarray  # float32 (n, 2 * width): the static vector, then the meaning
-    concepts: sp.csr_array  # (n, n_concepts): senses, spread to related and broader concepts
+    concepts: sp.csr_array  # (n, n_concepts + RUN_COLUMNS): senses, spread to related and broader concepts; letter runs
     stems: np.ndarray  # int64: the stem's hash
     content: np.ndarray  # bool: neither a function word nor a number
     senses: sp.csr_array  # (n, n_concepts), rows summing to 1
@@ -36,26 +37,31 @@ class TermRows(NamedTuple):
 
 @dataclass(frozen=True)
 class Knowledge:
-    """A thesaurus and static vectors, either of which may be absent, for one language."""
+    """Static vectors and perhaps a thesaurus, for one language."""
 
     thesaurus: Thesaurus | None
-    vectors: StaticVectors | None
+    vectors: StaticVectors
     language: str
 
     @staticmethod
     @lru_cache(maxsize=2)
-    def of(thesaurus: Thesaurus | None, vectors: StaticVectors | None, language: str) -> "Knowledge":
+    def of(thesaurus: Thesaurus | None, vectors: StaticVectors, language: str) -> "Knowledge":
         """One object for each combination, so that what it works out serves every fit."""
         return Knowledge(thesaurus, vectors, language)
 
     @property
     def fingerprint(self) -> str:
-        parts = [part.fingerprint if part is not None else "none" for part in (self.thesaurus, self.vectors)]
-        return "-".join([str(CACHE_RULES), *parts, self.language])
+        thesaurus = "none" if self.thesaurus is None else self.thesaurus.fingerprint
+        return f"{CACHE_RULES}-{thesaurus}-{self.vectors.fingerprint}-{self.language}"
+
+    @property
+    def trust_in_vectors(self) -> float:
+        """The bundled vectors are English. They know enough of other languages to give a name some meaning, no more."""
+        return 0.3 if self.language != "en" and self.vectors is StaticVectors.open() else 1.0
 
     @property
     def width(self) -> int:
-        return self.vectors.weights.shape[1] if self.vectors else 0
+        return self.vectors.weights.shape[1]
 
     def stems(self, terms: Sequence[str]) -> np.ndarray:
         return hash_words(stem_words(terms, self.language))
@@ -68,8 +74,6 @@ class Knowledge:
 
     def pieces(self, terms: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Each term's static vector, and the number of pieces that make it."""
-        if self.vectors is None:
-            return np.zeros((len(terms), 0), np.float32), np.ones(len(terms), np.float32)
         pieces = self.vectors.pieces(terms)
         return times(pieces, self.vectors.weights), np.diff(pieces.indptr).clip(1).astype(np.float32)
 
@@ -93,17 +97,23 @@ class Knowledge:
         stems = self.stems(terms)
         vectors, piece_counts = pieces
         meanings = scaled(unit(vectors), piece_counts**-0.5)
-        if self.thesaurus is not None and self.vectors is not None:
+        if self.thesaurus is not None:
             concepts = np.unique(senses.indices)
             meanings += 0.7 * unit(times(senses[:, concepts], self.concept_vectors(concepts)))
             places = places_in(self._background["stems"], stems)
             used = (places >= 0) & content
             meanings[used] += 0.6 * unit(self._background["usages"][places[used]].astype(np.float32))
         # A vector's own length is a better weight than its IDF; a meaning also counts more where its parts agree.
-        weights = np.sqrt(squares(vectors)) * np.where(content, 1, 0.5) * np.where(is_phrase, 0.6, 1)
+        weights = (
+            np.sqrt(squares(vectors)) * np.where(content, 1, 0.5 * self.trust_in_vectors) * np.where(is_phrase, 0.6, 1)
+        )
         meanings = scaled(meanings, weights / (squares(meanings) + 1e-12) ** 0.25)
-        both = np.hstack([scaled(vectors, ~is_phrase), meanings])  # a phrase's words are counted already
-        return TermRows(both, without_small(senses @ self._spread, _FAINTEST_CONCEPT), stems, content, senses)
+        counted = ~is_phrase & (content | (self.trust_in_vectors == 1))  # a phrase's words are counted already
+        both = np.hstack([scaled(vectors, counted), meanings])
+        concepts = without_small(senses @ self._spread, _FAINTEST_CONCEPT)
+        # With no large thesaurus to relate compounds and derived words, their shared runs of letters stand in.
+        runs = letter_runs(terms, content & ~is_phrase & (self.language != "en"))
+        return TermRows(both, sp.hstack([concepts, runs], format="csr"), stems, content, senses)
 
     @cached_property
     def _spread(self) -> sp.csr_array:
@@ -119,12 +129,12 @@ class Knowledge:
 
     @cached_property
     def _background(self) -> Arrays:
-        if self.thesaurus is None or self.vectors is None:
+        if self.thesaurus is None:
             return {"stems": np.zeros(0, np.int64), "rates": np.zeros(0, np.float32)}
         return cached_arrays(f"background-{self.fingerprint}", self._read_glosses)[0]
 
     def _read_glosses(self) -> Stored:
-        assert self.thesaurus is not None and self.vectors is not None
+        assert self.thesaurus is not None
         glosses = gloss_vectors(self.thesaurus, self.vectors)
         glosses = unit(glosses - glosses.mean(0))
         around = (

@@ -10,12 +10,13 @@ import numpy as np
 import scipy.sparse as sp
 
 from sortal.features.knowledge import Knowledge, TermRows
-from sortal.features.matrices import to_bytes
+from sortal.features.spelling import RUN_COLUMNS
+from sortal.matrices import to_bytes
 from sortal.progress import track
 from sortal.storage import Arrays, Stored, cached_arrays
 from sortal.text.characters import fold
 from sortal.text.index import ENTRY, entries_of
-from sortal.text.languages import function_words
+from sortal.text.languages import function_words, stem_words
 from sortal.text.strings import Strings, offsets_of
 from sortal.text.terms import Phrasebook, renumbered
 from sortal.text.tokens import hash_words
@@ -32,7 +33,7 @@ class Lexicon:
         self.entries = entries_of(*(arrays[name] for name in ENTRY.names or ()))
         self.typos_from = int(arrays["typos_from"][0])  # the entries from here on are misspellings
         self.senses = _sparse(arrays, "senses", n_concepts)
-        self._concepts = _sparse(arrays, "concepts", n_concepts)
+        self._concepts = _sparse(arrays, "concepts", n_concepts + RUN_COLUMNS)
         self._arrays = arrays
 
     @staticmethod
@@ -58,7 +59,7 @@ def _sparse(arrays: Arrays, name: str, width: int) -> sp.csr_array:
 
 def _compile(knowledge: Knowledge) -> Stored:
     thesaurus, phrasebook = knowledge.thesaurus, Phrasebook.of(knowledge.thesaurus, knowledge.language)
-    whole_pieces = list(map(fold, knowledge.vectors.words())) if knowledge.vectors else []
+    whole_pieces = list(map(fold, knowledge.vectors.words()))
     words = (
         [term for term in thesaurus.terms if " " not in term and not term.isupper()] if thesaurus is not None else []
     )
@@ -75,6 +76,9 @@ def _compile(knowledge: Knowledge) -> Stored:
         form: places.get(lemma, -1) for form, lemma in zip(forms, lemmas, strict=True) if form not in spellings
     }
     spellings |= {word: -1 for word in phrasebook.words if word not in spellings}
+    if knowledge.language != "en":  # no list of inflections: a word is found by the stem that it begins with
+        stems = zip(stem_words(list(spellings), knowledge.language), spellings.values(), strict=True)
+        spellings = dict(reversed(list(stems))) | spellings
     known = entries_of(hash_words(spellings), list(spellings.values()), phrasebook.bases(list(spellings)))
     entries = np.concatenate(
         [known, renumbered(phrasebook.entries, np.array([places[t] for t in phrasebook.terms], int))]

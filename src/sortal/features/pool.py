@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from sortal.features.boilerplate import in_boilerplate
 from sortal.features.knowledge import Knowledge, TermRows
 from sortal.features.lexicon import Lexicon
-from sortal.features.matrices import presence, scaled_columns, shares, times, unit, used_columns, with_data
+from sortal.matrices import presence, scaled_columns, shares, times, unit, used_columns, with_data
 from sortal.progress import log
 from sortal.senses.collection import settle_senses
 from sortal.text import tokens as tk
@@ -19,6 +19,7 @@ from sortal.text.tally import term_frequencies
 from sortal.text.terms import Collected, Phrasebook, renumbered
 from sortal.text.tokens import Tokens, hash_words, number_distinct, tokenise
 from sortal.thesaurus.coverage import describe_coverage
+from sortal.thesaurus.layer import ranges
 
 _MOST_WORDS, _MOST_PAIRS = 40_000, 40_000  # beyond the lexicon's; they bound a model's size
 _PAIR_WINDOW, _UNSPACED_PAIR_WINDOW = 60, 2_000  # in a script without spaces, the pairs are the words
@@ -48,7 +49,7 @@ class Pool:
         collected = Phrasebook.of(knowledge.thesaurus, knowledge.language).collect(tokens)
         if knowledge.thesaurus is not None and knowledge.thesaurus.own_terms:
             log.info(describe_coverage(knowledge.thesaurus, collected))
-        new_words, word_entries = _new_words(collected, trusted, lexicon, knowledge.language)
+        new_words, word_entries = _new_words(collected, trusted, lexicon, knowledge)
         n_words = len(lexicon) + len(new_words)
         unspaced = 2 * np.count_nonzero(tokens.flags & tk.UNSPACED) > len(tokens)
         window = _UNSPACED_PAIR_WINDOW if unspaced else _PAIR_WINDOW
@@ -67,7 +68,7 @@ class Pool:
 
 
 def _new_words(
-    collected: Collected, trusted: np.ndarray, lexicon: Lexicon, language: str
+    collected: Collected, trusted: np.ndarray, lexicon: Lexicon, knowledge: Knowledge
 ) -> tuple[list[str], list[np.ndarray]]:
     """The words that get a row of their own, and the entries of all words, those that take precedence first."""
     found = collected.word_entries
@@ -75,13 +76,20 @@ def _new_words(
     texts_with = texts_with[: len(found)]
     own_spelling = np.isin(found["key"], hash_words(lexicon.terms))
     misspelt = np.isin(found["key"], lexicon.entries["key"][lexicon.typos_from :]) & (texts_with < 3)
-    new = np.flatnonzero((texts_with > 1) & ~own_spelling & ~misspelt)
+    wanted = (texts_with > 1) & ~misspelt
+    if knowledge.thesaurus is not None and knowledge.thesaurus.own_terms:
+        # A user's thesaurus knows inflections that the lexicon does not list.
+        unlisted = np.flatnonzero(~wanted & ~np.isin(found["key"], lexicon.entries["key"][: lexicon.typos_from]))
+        wanted[unlisted] = np.diff(knowledge.senses([collected.terms[at] for at in unlisted]).indptr) > 0
+        phrases = collected.occurrences.found[collected.occurrences.found["length"] > 1]
+        wanted[collected.words[ranges(phrases["token"], phrases["token"] + phrases["length"])]] = True
+    new = np.flatnonzero(wanted & ~own_spelling)
     new = new[np.argsort(-texts_with[new], kind="stable")[:_MOST_WORDS]]
     numbers = np.full(len(found), -1)
     numbers[new] = len(lexicon) + np.arange(len(new))
     words, entries = [collected.terms[at] for at in new.tolist()], renumbered(found[new], numbers)
     # An inflection that the texts lack begins with its stem, and so finds the commonest form that they have.
-    stems = entries_of(hash_words(stem_words(words, language)), entries["term"], entries["base"])
+    stems = entries_of(hash_words(stem_words(words, knowledge.language)), entries["term"], entries["base"])
     return words, [entries, lexicon.entries, stems]
 
 
@@ -111,7 +119,7 @@ def _outside_boilerplate(index: TermIndex, tokens: Tokens, n_words: int) -> np.n
 
 def _settled_rows(terms: list[str], counts: sp.csr_array, knowledge: Knowledge) -> TermRows:
     senses, pieces = knowledge.senses(terms), knowledge.pieces(terms)
-    if senses.nnz and knowledge.vectors:
+    if senses.nnz:
         texts = unit(times(counts, pieces[0]))
         # Half the mean stays in: what all the texts share also says which senses they use.
         texts -= 0.5 * texts.mean(0)

@@ -8,8 +8,8 @@ import scipy.sparse as sp
 from sortal.features.cues import Cues
 from sortal.features.design import Design
 from sortal.features.knowledge import Knowledge, TermRows
-from sortal.features.lexicon import Lexicon
-from sortal.features.matrices import (
+from sortal.features.pool import Pool
+from sortal.matrices import (
     one_hot,
     places_in,
     presence,
@@ -20,21 +20,21 @@ from sortal.features.matrices import (
     used_columns,
     with_data,
 )
-from sortal.features.pool import Pool
-from sortal.tune import T
 
 VIEWS = ("vector", "meaning", "encoder", "stem", "concept", "cue", "pair")  # in the order of the design's columns
-_BACKGROUND_TEXTS, _BACKGROUND_WORDS, _COMMON_TERMS = 50, 300, 2_000
+_BACKGROUND_TEXTS, _FUNCTION_WORD_RATE = 50, 0.2
+_FLOOR, _PAIR_FLOOR = 0.05, 0.2  # under each normaliser's root, as shares of the median text's square
 
 
 class Views:
-    """Weights and centres estimated from a pool, shrunk toward the thesaurus's own where the pool is small.
+    """Weights estimated from a pool, shrunk toward the thesaurus's own where the pool is small.
 
     All term views share one normaliser, and pairs have their own. A view's mean square over the pool is about 1.
     """
 
     def __init__(self, pool: Pool, knowledge: Knowledge, cues: Cues, encoded: np.ndarray | None = None) -> None:
         self.pool, self._knowledge, self._cues = pool, knowledge, cues
+        self.trust_in_vectors = knowledge.trust_in_vectors
         rows, n_texts = pool.rows, pool.counts.shape[0]
         present = presence(pool.counts)
         self._n_texts = n_texts
@@ -44,7 +44,6 @@ class Views:
         concept_texts = n_texts * (1 - np.exp(-concept_texts / n_texts))  # as if terms fell on texts independently
         self._concept_idf = np.log((n_texts + _BACKGROUND_TEXTS) / (1 + concept_texts))
         self._concepts = used_columns(rows.concepts)[1]
-        self._means = self._mean_directions(Lexicon.of(knowledge))
 
         # Each view's terms are scaled to count alike in the normaliser, and then each view to count alike in a text.
         parts = self._parts(rows, pool.weights)
@@ -52,7 +51,7 @@ class Views:
         mean_tf_squares = tf_squares.sum(0) / n_texts
         self._sizes = [float(mean_tf_squares @ squares(part)) + 1e-9 for part in parts]
         self.norms = self._norms(parts)
-        self.floor = T.floor * float(np.median(tf_squares @ self.norms)) + 1e-6
+        self.floor = _FLOOR * float(np.median(tf_squares @ self.norms)) + 1e-6
         self.counts = scaled(pool.counts, (self.floor + tf_squares @ self.norms) ** -0.5)
         dense = [times(self.counts, part) for part in parts[:2]]
         self.stems, concepts, cue = self._sparse(parts)
@@ -61,7 +60,7 @@ class Views:
         pair_idf = np.log((1 + n_texts) / (1 + presence(pool.pairs).sum(0))) + 1
         self._pair_idf, self.pair_norms = (
             pair_idf,
-            pair_idf**2 / (_median_square(pool.pairs, pair_idf) + 1e-9) * self.floor / T.pfloor,
+            pair_idf**2 / (_median_square(pool.pairs, pair_idf) + 1e-9) * self.floor / _PAIR_FLOOR,
         )
         pairs = scaled_columns(pool.pairs, np.sqrt(self.pair_norms))
         pairs = scaled(pairs, (self.floor + squares(pairs)) ** -0.5)
@@ -81,6 +80,7 @@ class Views:
     def gains(self, shares: Mapping[str, float]) -> np.ndarray:
         """A squared factor per column of the design, giving each view its share of a text's squared length."""
         wanted = np.array([shares[view] * bool(width) for view, width in zip(VIEWS, self._widths, strict=True)])
+        wanted = wanted * np.where(np.isin(VIEWS, ("vector", "meaning", "cue")), self.trust_in_vectors, 1)
         return np.repeat(wanted / wanted.sum() * self._scales**2, self._widths).astype(np.float32)
 
     def split(self, weights: np.ndarray) -> dict[str, np.ndarray]:
@@ -100,14 +100,17 @@ class Views:
 
     def _parts(self, rows: TermRows, weights: np.ndarray) -> list:
         """The terms' rows in the vector, meaning, stem, concept and cue views. Unseen stems share one last column."""
-        dense = np.hsplit(rows.vectors, 2)
-        centred = [part - np.outer(np.sqrt(squares(part)), mean) for part, mean in zip(dense, self._means, strict=True)]
         places = places_in(self._stems, rows.stems)
-        usual = np.where(rows.content, self._knowledge.gloss_rates(rows.stems), T.fnrate)
+        usual = np.where(rows.content, self._knowledge.gloss_rates(rows.stems), _FUNCTION_WORD_RATE)
         texts = np.append(self._stem_texts, 0)[places] + _BACKGROUND_TEXTS * usual
         idf = np.log((1 + self._n_texts + _BACKGROUND_TEXTS) / (1 + texts)) + 1
         stems = scaled(one_hot(places % (len(self._stems) + 1), len(self._stems) + 1), idf)
-        parts = [*centred, stems, scaled_columns(rows.concepts, self._concept_idf), self._cues.of_terms(rows)]
+        parts = [
+            *np.hsplit(rows.vectors, 2),
+            stems,
+            scaled_columns(rows.concepts, self._concept_idf),
+            self._cues.of_terms(rows),
+        ]
         return [scaled(part, weights) for part in parts] if (weights != 1).any() else parts
 
     def _sparse(self, parts: list) -> tuple[sp.csr_array, sp.csr_array, sp.csr_array]:
@@ -116,15 +119,6 @@ class Views:
 
     def _norms(self, parts: list) -> np.ndarray:
         return sum(squares(part) / np.float32(size) for part, size in zip(parts[:4], self._sizes, strict=False))
-
-    def _mean_directions(self, lexicon: Lexicon) -> list[np.ndarray]:
-        common = lexicon.rows(np.arange(min(_COMMON_TERMS, len(lexicon)))).vectors
-        totals = np.append(
-            self.pool.counts.sum(0) * self.pool.weights, np.full(len(common), _BACKGROUND_WORDS / _COMMON_TERMS)
-        )
-        totals = totals.astype(np.float32)
-        halves = np.hsplit(np.vstack([self.pool.rows.vectors, common]), 2)
-        return [T.cen * totals @ half / (totals @ np.sqrt(squares(half)) + 1e-9) for half in halves]
 
 
 def _median_square(counts: sp.csr_array, weights: np.ndarray) -> float:

@@ -1,27 +1,18 @@
 """Concepts as vectors of their glosses, and how near a sense lies to a context."""
 
-from functools import lru_cache
-
 import numpy as np
 import scipy.sparse as sp
 
 from sortal.kernels import kernel
-from sortal.storage import Stored, cached_arrays, read_only
+from sortal.matrices import unit
+from sortal.storage import read_only
 from sortal.thesaurus import Thesaurus
 from sortal.vectors.static import StaticVectors
 
 
-@lru_cache(maxsize=2)
 def gloss_vectors(thesaurus: Thesaurus, vectors: StaticVectors) -> np.ndarray:
     """float32 (n_concepts, width), unit rows: each concept's terms and definition."""
-
-    def compute() -> Stored:
-        rows = vectors.embed(thesaurus.descriptions())
-        rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None] + 1e-9
-        return {"rows": np.rint(rows * 32767).astype(np.int16)}, {}
-
-    arrays, _ = cached_arrays(f"glosses-1-{thesaurus.fingerprint}-{vectors.fingerprint}", compute)
-    return read_only(arrays["rows"] * np.float32(1 / 32767))
+    return unit(vectors.embed(thesaurus.descriptions()))
 
 
 @kernel(fastmath=True)

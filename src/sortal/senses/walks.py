@@ -6,6 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from sortal.kernels import kernel
+from sortal.matrices import shares, unit
 from sortal.senses.contexts import Rows
 from sortal.senses.glosses import gloss_vectors
 from sortal.storage import Stored, cached_arrays, read_only
@@ -20,11 +21,6 @@ NARROW, WIDE = 2, 12  # content words on each side of a mention
 _HUGE = 2.0**100
 
 
-def _unit(rows: np.ndarray) -> np.ndarray:
-    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None] + 1e-9
-    return rows
-
-
 def neighbours(thesaurus: Thesaurus) -> sp.csr_array:
     """float32 (n_concepts, n_concepts): 1 where two concepts are linked, in either direction."""
     links = thesaurus.links(*_KINDS)
@@ -36,16 +32,15 @@ def walked_vectors(thesaurus: Thesaurus, vectors: StaticVectors) -> np.ndarray:
     """float32 (n_concepts, width), unit rows: the glosses and examples that a random walk of two steps meets."""
 
     def compute() -> Stored:
-        links = neighbours(thesaurus)
-        step = sp.diags_array(1 / np.maximum(links.sum(axis=1), 1)) @ links
-        rows = _unit(vectors.embed(thesaurus.examples.tolist()))
+        step = shares(neighbours(thesaurus))
+        rows = unit(vectors.embed(thesaurus.examples.tolist()))
         rows *= 0.6
         rows += gloss_vectors(thesaurus, vectors)
-        near = step @ _unit(rows)
+        near = step @ unit(rows)
         rows *= 0.5
         rows += near
         rows += step @ near
-        return {"rows": np.rint(_unit(rows) * 127).astype(np.int8)}, {}
+        return {"rows": np.rint(unit(rows) * 127).astype(np.int8)}, {}
 
     arrays, _ = cached_arrays(f"walks-1-{thesaurus.fingerprint}-{vectors.fingerprint}", compute)
     return read_only(arrays["rows"] * np.float32(1 / 127))
@@ -76,10 +71,10 @@ def mention_vectors(
     pieces: Rows,
     weights: np.ndarray,
     walked: np.ndarray,
-    shares: tuple[float, float, float],
+    lengths: tuple[float, float, float],
     room: np.ndarray,
 ) -> None:
-    """Write a row of `room` for each mention: the sum of three vectors, whose lengths are `shares`.
+    """Write a row of `room` for each mention: the sum of three vectors, of the given `lengths`.
 
     They are the likeliest senses of the mention's nearest neighbours; the other words around every mention of its
     word in the text, which draws those mentions to one sense; and the word itself, unless it stands alone.
@@ -118,6 +113,6 @@ def mention_vectors(
             _add(pooled[words[at]], -1.0 * repeats, own[words[at]], 1.0)
     for word in range(n_words):
         length = _length(pooled[word])
-        _add(pooled[word], shares[2] / _length(own[word]) if length < _HUGE else 0.0, own[word], shares[1] / length)
+        _add(pooled[word], lengths[2] / _length(own[word]) if length < _HUGE else 0.0, own[word], lengths[1] / length)
     for at in range(len(terms)):
-        _add(result[at], 1.0, pooled[words[at]], shares[0] / _length(result[at]))
+        _add(result[at], 1.0, pooled[words[at]], lengths[0] / _length(result[at]))
