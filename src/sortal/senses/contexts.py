@@ -7,6 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from sortal.kernels import kernel
+from sortal.matrices import one_hot, places_in, unit, with_data
 from sortal.storage import Stored, cached_arrays, read_only
 from sortal.text.characters import fold
 from sortal.text.languages import function_words, stem_words
@@ -28,12 +29,6 @@ def smart_tf(count: np.ndarray) -> np.ndarray:
 
 def rows_of(matrix: sp.csr_array) -> Rows:
     return read_only(matrix.indptr, np.int32), read_only(matrix.indices, np.int32)
-
-
-def unit_rows(matrix: sp.csr_array) -> sp.csr_array:
-    """`matrix`, with its rows scaled in place to length 1."""
-    matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(axis=1)), np.diff(matrix.indptr))
-    return matrix
 
 
 class SenseContexts:
@@ -61,15 +56,10 @@ class SenseContexts:
         stems, owners = self._stems_in(strings)
         return self._counted(stems, owners, len(strings))
 
-    def weighted(self, counts: sp.csr_array) -> sp.csr_array:
-        """Counts of stems as tf-idf rows of length 1. A count under 1 is not damped."""
-        tf = np.minimum(counts.data, smart_tf.py_func(np.maximum(counts.data, 1)))
-        weights = (tf * self.idf[counts.indices]).astype(np.float32)
-        return unit_rows(sp.csr_array((weights, counts.indices, counts.indptr), shape=counts.shape))
-
     def vectors(self, concepts: np.ndarray) -> sp.csr_array:
-        """float32 (len(concepts), n_stems), unit rows."""
-        return self.weighted(self._counts(concepts))
+        """float32 (len(concepts), n_stems): tf-idf rows of length 1."""
+        counts = self._counts(concepts)
+        return unit(with_data(counts, smart_tf.py_func(counts.data) * self.idf[counts.indices]))
 
     def sketches(self) -> sp.csr_array:
         """The vectors of all concepts, each cut to its heaviest stems: small enough to keep, and quick to compare."""
@@ -92,8 +82,7 @@ class SenseContexts:
             yield np.arange(start, min(start + _CONCEPTS_AT_ONCE, len(self.thesaurus)))
 
     def _counts(self, concepts: np.ndarray) -> sp.csr_array:
-        parts = np.ones(len(concepts), np.float32), concepts.astype(np.int32), np.arange(len(concepts) + 1, dtype="i4")
-        near = start = sp.csr_array(parts, shape=(len(concepts), len(self.thesaurus)))
+        near = start = one_hot(concepts, len(self.thesaurus))
         for links in self._links.values():
             reached = start
             for _ in range(self.depth):
@@ -113,8 +102,8 @@ class SenseContexts:
         return hash_words(stem_words(bases, language))[numbers[kept]], tokens.owners()[kept]
 
     def _counted(self, stems: np.ndarray, owners: np.ndarray, n_rows: int) -> sp.csr_array:
-        columns = np.searchsorted(self._stems, stems)
-        known = np.append(self._stems, 0)[columns] == stems
+        columns = places_in(self._stems, stems)
+        known = columns >= 0
         places = owners[known].astype(np.int32), columns[known].astype(np.int32)
         return sp.csr_array((np.ones(known.sum(), np.float32), places), shape=(n_rows, len(self._stems)))
 
@@ -133,7 +122,7 @@ def _heaviest(matrix: sp.csr_array) -> sp.csr_array:
     order = np.argsort((rows << 32) - matrix.data.view(np.int32))  # the bits of positive floats sort as they do
     kept = order[np.arange(len(rows)) - matrix.indptr[rows] < _SKETCH_SIZE]
     offsets = offsets_of(np.minimum(lengths, _SKETCH_SIZE)).astype(np.int32)
-    return unit_rows(sp.csr_array((matrix.data[kept], matrix.indices[kept], offsets), shape=matrix.shape))
+    return unit(sp.csr_array((matrix.data[kept], matrix.indices[kept], offsets), shape=matrix.shape))
 
 
 @kernel(_nrt=False)

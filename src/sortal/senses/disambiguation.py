@@ -166,11 +166,11 @@ class Disambiguator:
         scores += weights.case * case_fits[concepts, records["case"].repeat(sizes)]
         if vectors := vectors_for(self.thesaurus):
             words, firsts = number_distinct((np.arange(len(bounds) - 1) << 32).repeat(bounds[1:] - bounds[:-1]) + terms)
-            shares = float(weights.near), float(weights.pooled), float(weights.word)
+            lengths = float(weights.near), float(weights.pooled), float(weights.word)
             walked = walked_vectors(self.thesaurus, vectors)
             likeliest = np.where(sizes, np.append(concepts, 0)[offsets[:-1]], -1)
             room = np.zeros((len(words) + 2 * len(firsts) + 1, walked.shape[1]), np.float32)
-            mention_vectors(terms, words, bounds, likeliest, lexicon.pieces, vectors.weights, walked, shares, room)
+            mention_vectors(terms, words, bounds, likeliest, lexicon.pieces, vectors.weights, walked, lengths, room)
             senses = sp.csr_array((scores, concepts, offsets), shape=(len(terms), len(self.thesaurus)))
             scores += gloss_similarity(senses, room[: len(terms)], walked)
         return (offsets, concepts), scores

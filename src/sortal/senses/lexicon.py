@@ -76,9 +76,8 @@ def every_term(thesaurus: Thesaurus) -> tuple[TermIndex, Lexicon]:
             entries_of(hash_words(words), np.arange(len(words)), book.bases(words)),
             renumbered(book.entries, len(words) + np.arange(len(book.terms))),
         ]
-        return Lexicon.of(words + book.terms, thesaurus).arrays | {
-            "entries": np.concatenate(entries).view(np.int64)
-        }, {}
+        lexicon = Lexicon.of(words + book.terms, thesaurus)
+        return {**lexicon.arrays, "entries": np.concatenate(entries).view(np.int64)}, {}
 
     arrays, _ = cached_arrays(f"lexicon-1-{thesaurus.fingerprint}-{StaticVectors.open().fingerprint}", compute)
     return TermIndex.of(arrays["entries"].view(ENTRY)), Lexicon(arrays)
