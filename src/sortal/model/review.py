@@ -30,8 +30,7 @@ _NON_ANSWERS = (
 )
 _CLOSE = 0.5  # the runner-up's probability as a share of the winner's
 _SURE = 0.5
-# A label looks wrong if its probability is under this share of chance, or this share of the likeliest category's.
-_WRONG_CHANCE, _WRONG_SHARE = 0.25, 0.05
+_WRONG = 0.15  # a label looks wrong if its probability is under this share of the likeliest alternative's
 
 
 def non_answer_entries(except_for: Iterable[Sequence[str]] = ()) -> np.ndarray:
@@ -87,7 +86,7 @@ def judge_one(
     second = probabilities[rows, rival]
     close = (second >= _CLOSE * confidence) & (confidence + second >= _SURE)
     reasons = np.where(close, CLOSE_CALL, np.where(confidence < _SURE, UNLIKE, SCORED))
-    wrong = (confidence < _WRONG_CHANCE / probabilities.shape[1]) | (confidence < _WRONG_SHARE * second)
+    wrong = confidence < _WRONG * second
     reasons = np.where(labelled, np.where(wrong, WRONG_LABEL, SCORED), reasons)
     reasons = np.where(statuses == SCORED, reasons, np.where(labelled, SCORED, statuses))
     return Verdicts(category, confidence, reasons, np.where(labelled, rival, category), rival, labelled, None)
@@ -103,7 +102,7 @@ def judge_many(
     sureness = np.where(chosen, probabilities, 1 - probabilities)
     least, confidence = sureness.argmin(1), sureness.min(1)
     doubts = np.where(
-        labelled, WRONG_LABELS * (confidence < _WRONG_SHARE), BORDERLINE * (confidence < 1 / (1 + _CLOSE))
+        labelled, WRONG_LABELS * (confidence < _WRONG / (1 + _WRONG)), BORDERLINE * (confidence < 1 / (1 + _CLOSE))
     )
     reasons = np.where(statuses == SCORED, doubts, np.where(labelled, SCORED, statuses))
     confidence = np.where((statuses == SCORED) | labelled, confidence, 0)
