@@ -11,16 +11,16 @@ from benchmarks.generated import made_up
 from benchmarks.harness import benchmark, seconds
 from sortal.cli import run
 
-# Texts, words per text, categories and script. All but the first have the same number of words.
+# Texts, words per text, categories and script.
 CASES = {
     "Small": (100, 15, 2, "English"),
-    "Short": (10_000, 15, 20, "English"),
-    "Long": (500, 300, 20, "English"),
-    "Cyrillic": (10_000, 15, 20, "Cyrillic"),
-    "Chinese": (10_000, 15, 20, "Chinese"),
-    "1,000 categories": (10_000, 15, 1000, "English"),
+    "Short": (4_000, 15, 20, "English"),
+    "Long": (200, 300, 20, "English"),
+    "Cyrillic": (4_000, 15, 20, "Cyrillic"),
+    "Chinese": (4_000, 15, 20, "Chinese"),
+    "1,000 categories": (2_000, 15, 1000, "English"),
 }
-LABELS_PER_CATEGORY = 5
+LABELS_PER_CATEGORY = 3  # but at most half of the texts are labelled
 
 
 def command(*arguments):
@@ -34,14 +34,20 @@ def command(*arguments):
     return work
 
 
+def write_table(path, texts, labels):
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows([("text", "label"), *zip(texts, labels, strict=True)])
+
+
 def jobs(folder, count, words, n_categories, script):
     """Each job by name. They must run in order: later ones use what earlier ones make."""
     texts, labels = made_up(count, words, n_categories, script)
-    labelled = LABELS_PER_CATEGORY * n_categories
+    labelled = min(LABELS_PER_CATEGORY * n_categories, count // 2)
     few = labels[:labelled] + [None] * (count - labelled)
     table, prose, model, output = (Path(folder, name) for name in ("in.csv", "in.txt", "m.sortal", "out.csv"))
-    with table.open("w", encoding="utf-8", newline="") as stream:
-        csv.writer(stream).writerows([("text", "label"), *zip(texts, few, strict=True)])
+    test = Path(folder, "test.csv")
+    write_table(table, texts, few)
+    write_table(test, *made_up(count // 4, words, n_categories, script))
     prose.write_text("\n".join(texts[: count // 10]), "utf-8")
     concept, latent, vectorizer = (
         sortal.ConceptClassifier(),
@@ -51,8 +57,7 @@ def jobs(folder, count, words, n_categories, script):
     split = [text.lower().split() for text in texts]
     thesaurus = sortal.Thesaurus.open()
     return {
-        "`ConceptClassifier.fit`, all labelled": lambda: sortal.ConceptClassifier().fit(texts, labels),
-        "`ConceptClassifier.fit`, 5 labels each": lambda: concept.fit(texts, few),
+        "`ConceptClassifier.fit`": lambda: concept.fit(texts, few),
         "`predict`": lambda: concept.predict(texts),
         "`predict`, one text per call": lambda: [concept.predict([text]) for text in texts],
         "`predict_proba`": lambda: concept.predict_proba(texts),
@@ -74,7 +79,7 @@ def jobs(folder, count, words, n_categories, script):
         "`sortal predict`": command("predict", model, table, "-o", output),
         "`sortal explain`, ten texts": command("explain", model, *texts[:10]),
         "`sortal train`": command("train", table, "-o", model),
-        "`sortal evaluate`": command("evaluate", table),
+        "`sortal evaluate --test`": command("evaluate", table, "--test", test),
         "`sortal features`": command("features", table, "-o", Path(folder, "out.arff")),
         "`sortal senses`, a tenth of the texts": command("senses", prose),
         "`sortal lookup`": command("lookup", "mouse"),
