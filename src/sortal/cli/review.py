@@ -1,5 +1,6 @@
 """`sortal review`: a local page for labelling the texts that help most."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -30,6 +31,7 @@ def command(
         labelling = Labelling(path, output, settings)
         say("Learning from the table...")
         with labelling:
+            gc.freeze()  # a full collection over all that is loaded by now would hold up a key
             say(f"Each label is saved at once in {labelling.ledger.journal.path}. Ctrl-C exports and stops.")
             say(f"Open {address_of(listener)}")
             run(review_app(labelling), listener)

@@ -51,11 +51,8 @@ class Report:
         if outcome:
             summary = f"Tested on {len(outcome.rows):,} labelled texts, by {evaluation.method}. {evaluation.verdict()}"
             accuracy = outcome.ours.accuracy
-            figure = (
-                f"{100 * accuracy.low:.0f}–{accuracy.high:.0%}"
-                if evaluation.too_few_labels
-                else f"{accuracy.value:.1%}"
-            )
+            interval = f"{100 * accuracy.low:.0f}–{accuracy.high:.0%}"
+            figure = interval if evaluation.too_few_labels else f"{accuracy.value:.1%}"
             facts = {"Exactly right" if evaluation.multi_label else "Accuracy": figure} | facts
             measured = [self._accuracy(outcome), self._confusions(outcome), self._doubt(), self._learning()]
             sections = [self._sizes(), *measured, self._words(), self._mistakes(outcome), self._misfits()]
@@ -153,17 +150,14 @@ class Report:
             return Section("", [])
         columns = ["--min-confidence", "Answered", "Accuracy" if outcome else "Claimed accuracy"]
         table = Table("Leaving the doubtful rows to a person", pl.DataFrame(rows, columns, orient="row"))
-        return Section(
-            "Confidence",
-            [Chart("Accuracy against the share answered", charts.coverage_chart(confidence, right)), table],
-        )
+        chart = Chart("Accuracy against the share answered", charts.coverage_chart(confidence, right))
+        return Section("Confidence", [chart, table])
 
     def _learning(self) -> Section:
         curve = self.evaluation.learning_curve()
         note = "If the line still climbs at its end, more labels will help. The bands are 95% intervals."
-        return Section(
-            "Learning curve", [Chart("Accuracy against labels", charts.learning_chart(curve), note)] * (len(curve) > 1)
-        )
+        chart = Chart("Accuracy against labels", charts.learning_chart(curve), note)
+        return Section("Learning curve", [chart] if len(curve) > 1 else [])
 
     def _words(self) -> Section:
         rows = np.random.default_rng(0).permutation(np.flatnonzero(self._has_text))[:_EXPLAINED_TEXTS]
@@ -180,10 +174,8 @@ class Report:
             for row, each in outcome.mistakes
         ]
         note = "Yellow words spoke for the answer, and underlined ones against it. Often it is the label that is wrong."
-        block = (
-            Quotes("The most confident wrong answers", quotes, note) if quotes else "No tested text was sorted wrongly."
-        )
-        return Section("Worst mistakes", [block])
+        block = Quotes("The most confident wrong answers", quotes, note)
+        return Section("Worst mistakes", [block if quotes else "No tested text was sorted wrongly."])
 
     def _misfits(self) -> Section:
         asked = [(self._sorted, self.answers.take(self._sorted), self.model.categories)]
@@ -203,9 +195,8 @@ class Report:
         rows = list({self._texts[row]: row for _, row in sorted(found)}.values())[: 2 * WORST]
         quotes = [Quote(self.place_of(row), "", highlighted(self._texts[row], [], _LONGEST_QUOTE // 2)) for row in rows]
         title = f"{len(found):,} in all" + f"; these {len(rows)} fit least" * (len(rows) < len(found))
-        return Section(
-            "Texts that fit no category", [Quotes(title, quotes, "If several share a subject, add it as a category.")]
-        )
+        note = "If several share a subject, add it as a category."
+        return Section("Texts that fit no category", [Quotes(title, quotes, note)])
 
     def _quote(self, row: int, prediction: Prediction, what: str) -> Quote:
         pieces = highlighted(self._texts[row], prediction.evidence, _LONGEST_QUOTE)
