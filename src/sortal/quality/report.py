@@ -43,10 +43,10 @@ class Report:
     def page(self) -> Page:
         evaluation, outcome = self.evaluation, self.evaluation.outcome
         facts = {
-            "Rows": f"{self._has_text.sum():,}",
+            "Texts": f"{self._has_text.sum():,}",
             "Labelled": f"{self._labelled.sum():,}",
             "Categories": f"{len(self.model.categories):,}",
-            "To review": f"{np.count_nonzero(np.diff(self.answers.review.offsets)[self._has_text]):,}",
+            "Texts to review": f"{np.count_nonzero(np.diff(self.answers.review.offsets)[self._has_text]):,}",
         }
         if outcome:
             summary = f"Tested on {len(outcome.rows):,} labelled texts, by {evaluation.method}. {evaluation.verdict()}"
@@ -105,7 +105,8 @@ class Report:
         top = order[: charts.MOST_CATEGORIES]
         figure = charts.size_chart([names[at] for at in top], labelled[top], totals[top], ranges[:, top])
         title = "Rows per category" + f": the {len(top)} largest" * (len(top) < len(names))
-        return Section("Category sizes", [Chart(title, figure, note), _table("Totals, with their ranges", frame)])
+        table = _table("Totals, with their ranges", frame, "Shares leave out empty texts and non-answers.")
+        return Section("Category sizes", [Chart(title, figure, note), table])
 
     def _accuracy(self, outcome: Outcome) -> Section:
         note = (
