@@ -59,3 +59,8 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item], n_jobs: in
         return [work(item) for item in items]
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, items))
+
+
+def side_by_side(n_jobs: int | None, *jobs: Callable[[], Any]) -> list[Any]:
+    """The result of each job, run on threads."""
+    return in_threads(lambda job: job(), jobs, n_jobs)

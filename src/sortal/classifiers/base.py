@@ -55,8 +55,8 @@ class FoldedClassifier(ClassifierMixin, BaseEstimator):
 
     def _fit_checked(self, texts: Any, labels: Any, hold_out: bool) -> tuple[Strings, Labels, Iterable[Fold]]:
         strings = as_texts(texts)
-        if not len(strings):
-            raise InputError("There are no texts to learn from. Give at least one.")
+        if not (strings.utf8[strings.offsets[0] : strings.offsets[-1]] > ord(" ")).any():
+            raise InputError("There are no texts to learn from. Give at least one that is not blank.")
         parsed = Labels.of(labels, len(strings), self.categories, self.multi_label, self.other)
         self.model_, folds = self._fit(strings, parsed, hold_out)
         self._labelled_hashes = hash_words(strings)[parsed.known]

@@ -95,13 +95,13 @@ class ConceptClassifier(FoldedClassifier):
             np.random.default_rng(check_random_state(self.random_state).randint(2**31)),
         )
         names = Names.of(labels, self.other, knowledge)
-        sample = Sample.of(texts, labels, np.diff(texts.offsets) > 0, random)
+        sample = Sample.of(texts, labels, random)
         rows = Strings.concatenate([sample.texts, Strings.of(names.texts)])
         encoder = self._encoder()
         encoded = encoder.encode(rows.tolist(), self.n_jobs) if encoder else None
         # Work is shared out among threads in fixed pieces instead, so that their number changes no sum.
         with threadpool_limits(1, "blas"):
-            lesson = _lesson(rows, sample, names, labels, knowledge, encoded)
+            lesson = _lesson(rows, sample, names, labels, knowledge, encoded, self.n_jobs)
             learned = learn(lesson, random, self.n_jobs, hold_out)
         _advise_on_names(labels, lesson, learned.sureness)
         short = np.flatnonzero(lesson.known & (np.diff(rows.offsets) < _LONGEST_NON_ANSWER))
@@ -142,9 +142,11 @@ class ConceptClassifier(FoldedClassifier):
         return SentenceEncoder.open(self.encoder)
 
 
-def _lesson(rows: Strings, sample: Sample, names: Names, labels: Labels, knowledge: Knowledge, encoded: Any) -> Lesson:
+def _lesson(
+    rows: Strings, sample: Sample, names: Names, labels: Labels, knowledge: Knowledge, encoded: Any, n_jobs: int | None
+) -> Lesson:
     n_texts, n_categories = sample.targets.shape
-    pool = Pool.of(rows, np.append(sample.known, np.ones(n_categories, bool)), knowledge)
+    pool = Pool.of(rows, np.append(sample.known, np.ones(n_categories, bool)), knowledge, n_jobs)
     named = names.meaningful(pool.counts[n_texts:], pool)
     for place in np.flatnonzero(~named & ~sample.targets.any(0)):
         if place != names.other:

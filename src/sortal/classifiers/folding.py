@@ -10,6 +10,7 @@ from sortal.features.knowledge import Knowledge
 from sortal.features.lexicon import Lexicon
 from sortal.features.views import Views
 from sortal.kernels import in_threads
+from sortal.matrices import scaled_columns, shares
 from sortal.model.meanings import Meanings
 from sortal.model.table import Table, quantise
 from sortal.text.terms import renumbered
@@ -18,6 +19,7 @@ from sortal.thesaurus import Thesaurus
 _MOST_CELLS = 60_000_000  # terms times categories, at two bytes each
 _BLOCK = 8_192
 _SURE_SENSE = 0.45
+_THINGS_FIRST = 4  # "mouse" is better explained as the device than as "to use a mouse"
 _ABSTRACT = 3_000  # a concept with this many under it, such as "act" or "entity", explains nothing
 
 
@@ -37,20 +39,19 @@ class Folder:
         rows[terms] = np.arange(len(terms))
         self._entries = np.concatenate([renumbered(pool.entries, rows), extra_entries])
 
-        likeliest = [
-            _likeliest(pool.rows.senses),
-            (np.full(n_pairs, -1), np.zeros(n_pairs)),
-            _likeliest(self._lexicon.senses[self._unseen]),
-        ]
-        senses, shares = map(np.concatenate, zip(*likeliest, strict=True))
-        hinted = (shares >= _SURE_SENSE) & _has_plain_broader(knowledge.thesaurus)[senses]
+        no_senses = sp.csr_array((n_pairs, pool.senses.shape[1]), dtype=np.float32)
+        candidates = sp.vstack([pool.senses, no_senses, self._lexicon.senses[self._unseen]], format="csr")
+        if knowledge.thesaurus is not None:
+            candidates = shares(scaled_columns(candidates, np.where(_is_thing(knowledge.thesaurus), _THINGS_FIRST, 1)))
+        senses, sureness = _likeliest(candidates)
+        hinted = (sureness >= _SURE_SENSE) & _has_plain_broader(knowledge.thesaurus)[senses]
         self.meanings = Meanings.of(knowledge.thesaurus, senses, hinted)
 
     def table(self, linear: Linear, blank: np.ndarray, n_jobs: int | None) -> Table:
         views, pool = self._views, self._views.pool
 
         def fold_unseen(terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            return views.fold(self._lexicon.rows(terms), np.ones(len(terms)), linear.weights)
+            return views.fold(self._lexicon.rows(terms), np.ones(len(terms), np.float32), linear.weights)
 
         blocks = [self._unseen[start : start + _BLOCK] for start in range(0, len(self._unseen), _BLOCK)]
         parts = [views.fold(pool.rows, pool.weights, linear.weights), views.fold_pairs(linear.weights)]
@@ -62,11 +63,15 @@ class Folder:
 def _likeliest(senses: sp.csr_array) -> tuple[np.ndarray, np.ndarray]:
     """Each row's likeliest concept, or -1, and its share."""
     owners = np.repeat(np.arange(senses.shape[0]), np.diff(senses.indptr))
-    shares, concepts = np.zeros(senses.shape[0], np.float32), np.full(senses.shape[0], -1, np.int32)
-    np.maximum.at(shares, owners, senses.data)
-    best = senses.data == shares[owners]
+    most, concepts = np.zeros(senses.shape[0], np.float32), np.full(senses.shape[0], -1, np.int32)
+    np.maximum.at(most, owners, senses.data)
+    best = senses.data == most[owners]
     concepts[owners[best]] = senses.indices[best]
-    return concepts, shares
+    return concepts, most
+
+
+def _is_thing(thesaurus: Thesaurus) -> np.ndarray:
+    return np.isin(thesaurus.pos, (0, ord("n")))
 
 
 @lru_cache(maxsize=2)
@@ -79,5 +84,4 @@ def _has_plain_broader(thesaurus: Thesaurus | None) -> np.ndarray:
     for _ in range(6):
         step = narrower @ step
         under = under + step
-    is_thing = np.isin(thesaurus.pos, (0, ord("n")))
-    return np.append(is_thing & (thesaurus.links("broader") @ (under >= _ABSTRACT) == 0), False)
+    return np.append(_is_thing(thesaurus) & (thesaurus.links("broader") @ (under >= _ABSTRACT) == 0), False)

@@ -14,10 +14,12 @@ from sortal.classifiers.lesson import Lesson
 from sortal.classifiers.offsets import corrections
 from sortal.classifiers.regression import Linear, regress
 from sortal.kernels import in_threads
+from sortal.matrices import squares
 
 _BY_MEANING = {"vector": 1, "meaning": 2, "encoder": 8, "stem": 1.5, "concept": 1, "cue": 0, "pair": 1}
 _BY_WORDING = {"vector": 1, "meaning": 0, "encoder": 1, "stem": 2, "concept": 0.5, "cue": 0, "pair": 4}
 _RECENTRING = 0.25
+_FAINTEST_CUES = 0.03  # as a share of the length of a text's meaning
 
 
 class Opinion(NamedTuple):
@@ -35,19 +37,22 @@ def first_guesses(lesson: Lesson, n_folds: int, n_jobs: int | None) -> list[Opin
     return [_corrected(_mixed(run, weights, lesson), cues, lesson) for run in runs]
 
 
-def _standardised(linear: Linear, lesson: Lesson, recentring: float | np.ndarray = 0.0) -> Opinion:
-    """With `recentring`, that share of each category's mean score is taken off: some examples are near to every text."""
+def _standardised(linear: Linear, lesson: Lesson, recentring: float | np.ndarray = 0.0, least: float = 0.02) -> Opinion:
+    """With `recentring`, that share of each category's mean score is taken off: some examples are near to every text.
+
+    A spread under `least` is noise, and is not blown up.
+    """
     linear = linear.centred()
     scores = linear.scores(lesson.views.design)
-    shift = (recentring * scores[: lesson.n_texts or None].mean(0)).astype(np.float32)
+    shift = (recentring * scores[: lesson.n_texts].mean(0)).astype(np.float32)
     shift -= shift.mean()
-    factor = 1 / ((scores[: lesson.n_texts or None] - shift).std() + 1e-6)
+    factor = 1 / max((scores[: lesson.n_texts] - shift).std(), least)
     return Opinion(linear.scaled(factor, shift), (scores - shift) * factor)
 
 
 def _mixed(opinions: list[Opinion], weights: np.ndarray, lesson: Lesson) -> Opinion:
     scores = np.tensordot(weights, [opinion.scores for opinion in opinions], 1)
-    factor = 1 / (scores[: lesson.n_texts or None].std() + 1e-6)
+    factor = 1 / max(scores[: lesson.n_texts].std(), 0.1)
     parts = (opinion.linear.scaled(weight * factor) for opinion, weight in zip(opinions, weights, strict=True))
     return Opinion(reduce(Linear.plus, parts), scores * factor)
 
@@ -55,7 +60,8 @@ def _mixed(opinions: list[Opinion], weights: np.ndarray, lesson: Lesson) -> Opin
 def _by_cues(lesson: Lesson) -> Opinion:
     views, blank = lesson.views, lesson.blank()
     np.fill_diagonal(views.split(blank.weights)["cue"], 1)
-    opinion, named = _standardised(blank, lesson, _RECENTRING), lesson.known[lesson.n_texts :]
+    least = _FAINTEST_CUES * float(squares(views.meanings).mean()) ** 0.5 + 1e-6
+    opinion, named = _standardised(blank, lesson, _RECENTRING, least), lesson.known[lesson.n_texts :]
     if not (views.encoded.shape[1] and named.any()):
         return opinion
     names, blank = views.encoded[lesson.n_texts :], lesson.blank()

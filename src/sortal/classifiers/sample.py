@@ -24,14 +24,14 @@ class Sample:
     places: np.ndarray  # for each input text, its place here, or -1
 
     @classmethod
-    def of(cls, texts: Strings, labels: Labels, usable: np.ndarray, random: np.random.Generator) -> "Sample":
-        """Texts are ordered by a seeded hash, so the first ones are a fair draw. Only `usable` ones are taken."""
+    def of(cls, texts: Strings, labels: Labels, random: np.random.Generator) -> "Sample":
+        """Texts are ordered by a seeded hash, so the first ones are a fair draw. Empty ones are left out."""
         keys = hash_words(texts) * (2 * random.integers(2**61) + 1)
         _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
         grouping = one_hot(groups, len(firsts)).T.tocsr()
         copies, members = grouping @ labels.known.astype(np.float32), grouping @ labels.members.astype(np.float32)
         known, sizes = copies > 0, np.diff(texts.offsets)[firsts].clip(0, _LONGEST_TEXT)
-        usable = grouping @ usable.astype(np.float32) > 0
+        usable = sizes > 0
 
         rows = _MOST_CELLS // len(labels.categories)
         kept = _first(known & usable, sizes, min(_MOST_LABELLED, rows)) | _first(

@@ -14,7 +14,6 @@ import typer
 
 from sortal.cli.console import reporting, say
 from sortal.errors import SortalError
-from sortal.progress import log
 
 COMMANDS = (
     "classify", "train", "predict", "explain", "evaluate", "review", "senses", "lookup", "features", "study", "serve"
@@ -46,7 +45,7 @@ def build_app(arguments: list[str]) -> typer.Typer:
         if not {"--help", "-h"} & {*arguments}:
             from sortal.kernels import on_first_compile
 
-            on_first_compile(lambda: log.info("Compiling for this machine. Later runs will start much sooner."))
+            on_first_compile(lambda: say("Compiling for this machine. Later runs will start much sooner."))
 
     named = [name for name in COMMANDS if [name] == arguments[:1]]
     for name in [] if arguments == ["--version"] else named or COMMANDS:

@@ -29,8 +29,16 @@ def say(text: object = "") -> None:
 
 
 class _Notices(logging.Handler):
+    """Each is shown once, however many fits or files of one command give rise to it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
+        if (message := record.getMessage()) not in self._shown:
+            self._shown.add(message)
+            say(message)
 
 
 class _Bars:

@@ -88,7 +88,7 @@ def _settings(
     return Settings(reading, categories, other, method, thesaurus, language, vectors, encoder, seed)
 
 
-def _expand(command: Callable[..., Any], parameter: str, build: Callable[..., Any], without: tuple[str, ...]) -> Any:
+def expand(command: Callable[..., Any], parameter: str, build: Callable[..., Any], without: tuple[str, ...]) -> Any:
     """`command`, showing typer the parameters of `build` in place of `parameter`, which gets what they build."""
     own = [each for each in inspect.signature(command).parameters.values() if each.name != parameter]
     added = [each for each in inspect.signature(build).parameters.values() if each.name not in without]
@@ -106,9 +106,9 @@ def _expand(command: Callable[..., Any], parameter: str, build: Callable[..., An
 
 def with_reading(*, without: tuple[str, ...] = ()) -> Callable[[Any], Any]:
     """Give a command the options for reading a table. Its parameter `reading` receives them as a `Reading`."""
-    return lambda command: _expand(command, "reading", _reading, without)
+    return lambda command: expand(command, "reading", _reading, without)
 
 
 def with_settings(*, without: tuple[str, ...] = ()) -> Callable[[Any], Any]:
     """Give a command the options for reading and for a classifier. Its parameter `settings` receives a `Settings`."""
-    return lambda command: with_reading(without=without)(_expand(command, "settings", _settings, without))
+    return lambda command: with_reading(without=without)(expand(command, "settings", _settings, without))

@@ -9,7 +9,18 @@ import numpy as np
 import scipy.sparse as sp
 
 from sortal.features.spelling import letter_runs
-from sortal.matrices import places_in, presence, scaled, shares, squares, times, to_bytes, unit, without_small
+from sortal.matrices import (
+    places_in,
+    presence,
+    scaled,
+    shares,
+    squares,
+    times,
+    to_bytes,
+    unit,
+    used_columns,
+    without_small,
+)
 from sortal.senses.glosses import gloss_vectors
 from sortal.storage import Arrays, Stored, cached_arrays
 from sortal.text.characters import fold
@@ -19,7 +30,7 @@ from sortal.text.tokens import hash_words, tokenise
 from sortal.thesaurus import Thesaurus
 from sortal.vectors.static import StaticVectors
 
-CACHE_RULES = 3  # raise it whenever what is cached here or in `lexicon` would come out differently
+CACHE_RULES = 4  # raise it whenever what is cached here or in `lexicon` would come out differently
 SIDE_LINKS = ("derived", "pertains", "domain", "whole", "similar", "attribute", "related")
 NARROWER_LINKS = ("narrower", "part", "domain_member")
 _FAINTEST_CONCEPT = 0.03
@@ -33,6 +44,13 @@ class TermRows(NamedTuple):
     stems: np.ndarray  # int64: the stem's hash
     content: np.ndarray  # bool: neither a function word nor a number
     senses: sp.csr_array  # (n, n_concepts), rows summing to 1
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["TermRows"]) -> "TermRows":
+        columns = zip(*parts, strict=True)
+        return cls._make(
+            sp.vstack(each, format="csr") if sp.issparse(each[0]) else np.concatenate(each) for each in columns
+        )
 
 
 @dataclass(frozen=True)
@@ -98,8 +116,8 @@ class Knowledge:
         vectors, piece_counts = pieces
         meanings = scaled(unit(vectors), piece_counts**-0.5)
         if self.thesaurus is not None:
-            concepts = np.unique(senses.indices)
-            meanings += 0.7 * unit(times(senses[:, concepts], self.concept_vectors(concepts)))
+            candidates, concepts = used_columns(senses)
+            meanings += 0.7 * unit(times(candidates, self.concept_vectors(concepts)))
             places = places_in(self._background["stems"], stems)
             used = (places >= 0) & content
             meanings[used] += 0.6 * unit(self._background["usages"][places[used]].astype(np.float32))

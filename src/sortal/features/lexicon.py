@@ -22,7 +22,7 @@ from sortal.text.terms import Phrasebook, renumbered
 from sortal.text.tokens import hash_words
 
 _BLOCK = 20_000
-_MISSPELT_WORDS, _SHORTEST_MISSPELT = 3_000, 6
+_MISSPELT_WORDS, _SHORTEST_MISSPELT = 5_000, 6
 
 
 class Lexicon:
@@ -83,7 +83,8 @@ def _compile(knowledge: Knowledge) -> Stored:
     entries = np.concatenate(
         [known, renumbered(phrasebook.entries, np.array([places[t] for t in phrasebook.terms], int))]
     )
-    typos = _misspellings([word for word in whole_pieces if word in spellings], spellings, phrasebook)
+    real = {*words, *forms} or spellings  # many of the vectors' pieces are only the beginnings of words
+    typos = _misspellings([word for word in whole_pieces if word in spellings and word in real], spellings, phrasebook)
     everything = np.concatenate([entries, typos])
 
     starts = range(0, max(len(terms), 1), _BLOCK)

@@ -8,9 +8,10 @@ import scipy.sparse as sp
 from sortal.features.boilerplate import in_boilerplate
 from sortal.features.knowledge import Knowledge, TermRows
 from sortal.features.lexicon import Lexicon
-from sortal.matrices import presence, scaled_columns, shares, times, unit, used_columns, with_data
+from sortal.kernels import in_threads, side_by_side
+from sortal.matrices import presence, scaled_columns, used_columns
 from sortal.progress import log
-from sortal.senses.collection import settle_senses
+from sortal.senses.collection import settle_senses, word_contexts
 from sortal.text import tokens as tk
 from sortal.text.index import TEXT_START, TermIndex, entries_of, pair_key
 from sortal.text.languages import stem_words
@@ -22,6 +23,7 @@ from sortal.thesaurus.coverage import describe_coverage
 from sortal.thesaurus.layer import ranges
 
 _MOST_WORDS, _MOST_PAIRS = 40_000, 40_000  # beyond the lexicon's; they bound a model's size
+_BLOCK = 4_096  # terms whose dense rows stay in the processor's cache
 _PAIR_WINDOW, _UNSPACED_PAIR_WINDOW = 60, 2_000  # in a script without spaces, the pairs are the words
 
 
@@ -35,12 +37,13 @@ class Pool:
     words: np.ndarray  # the numbers of the words and phrases that the texts have
     terms: list[str]  # and their spellings
     rows: TermRows  # and their rows, with senses settled by these texts
+    senses: sp.csr_array  # and the senses to explain them by
     weights: np.ndarray  # and how much each counts: little, if it stands mostly in signatures
     counts: sp.csr_array  # tf (n_texts, len(words))
     pairs: sp.csr_array  # tf (n_texts, n_pairs)
 
     @classmethod
-    def of(cls, texts: Strings, trusted: np.ndarray, knowledge: Knowledge) -> "Pool":
+    def of(cls, texts: Strings, trusted: np.ndarray, knowledge: Knowledge, n_jobs: int | None = None) -> "Pool":
         """`texts` are distinct. A word outside the lexicon needs two texts, or one that is `trusted`: a labelled one.
 
         So a name or an account number in one unlabelled row leaves no trace in a model.
@@ -49,22 +52,29 @@ class Pool:
         collected = Phrasebook.of(knowledge.thesaurus, knowledge.language).collect(tokens)
         if knowledge.thesaurus is not None and knowledge.thesaurus.own_terms:
             log.info(describe_coverage(knowledge.thesaurus, collected))
-        new_words, word_entries = _new_words(collected, trusted, lexicon, knowledge)
-        n_words = len(lexicon) + len(new_words)
         unspaced = 2 * np.count_nonzero(tokens.flags & tk.UNSPACED) > len(tokens)
         window = _UNSPACED_PAIR_WINDOW if unspaced else _PAIR_WINDOW
-        pairs = _common_pairs(tokens, collected, window)
+        (new_words, word_entries), pairs = side_by_side(
+            n_jobs,
+            lambda: _new_words(collected, trusted, lexicon, knowledge),
+            lambda: _common_pairs(tokens, collected, window),
+        )
+        n_words = len(lexicon) + len(new_words)
 
         entries = np.concatenate([*word_entries, entries_of(pairs, n_words + np.arange(len(pairs)))])
         entries = entries[number_distinct(entries["key"])[1]]
         index = TermIndex.of(entries, window)
-        everything = term_frequencies(index, tokens, n_words + len(pairs))
+        everything, weights = side_by_side(
+            n_jobs,
+            lambda: term_frequencies(index, tokens, n_words + len(pairs)),
+            lambda: _outside_boilerplate(index, tokens, n_words),
+        )
         counts, words = used_columns(everything[:, :n_words])
         listed = np.searchsorted(words, len(lexicon))
         terms = lexicon.terms.take(words[:listed]).tolist() + [new_words[at] for at in words[listed:] - len(lexicon)]
-        weights = _outside_boilerplate(index, tokens, n_words)[words]
-        rows = _settled_rows(terms, scaled_columns(counts, weights), knowledge)
-        return cls(entries, window, n_words, words, terms, rows, weights, counts, everything[:, n_words:])
+        weights = weights[words]
+        rows, senses = _settled_rows(terms, scaled_columns(counts, weights), knowledge, n_jobs)
+        return cls(entries, window, n_words, words, terms, rows, senses, weights, counts, everything[:, n_words:])
 
 
 def _new_words(
@@ -117,13 +127,20 @@ def _outside_boilerplate(index: TermIndex, tokens: Tokens, n_words: int) -> np.n
     return (1 - inside / (np.bincount(found["term"], minlength=n_words) + 0.5)).astype(np.float32)
 
 
-def _settled_rows(terms: list[str], counts: sp.csr_array, knowledge: Knowledge) -> TermRows:
-    senses, pieces = knowledge.senses(terms), knowledge.pieces(terms)
-    if senses.nnz:
-        texts = unit(times(counts, pieces[0]))
-        # Half the mean stays in: what all the texts share also says which senses they use.
-        texts -= 0.5 * texts.mean(0)
-        contexts = unit(times(presence(counts), texts, transposed=True) + 2 * texts.mean(0))
-        candidates, concepts = used_columns(senses)
-        senses = shares(with_data(senses, settle_senses(candidates, contexts, knowledge.concept_vectors(concepts))))
-    return knowledge.describe(terms, senses, pieces)
+def _settled_rows(
+    terms: list[str], counts: sp.csr_array, knowledge: Knowledge, n_jobs: int | None
+) -> tuple[TermRows, sp.csr_array]:
+    senses, (vectors, piece_counts) = side_by_side(
+        n_jobs, lambda: knowledge.senses(terms), lambda: knowledge.pieces(terms)
+    )
+    chosen, listed = senses, np.flatnonzero(np.diff(senses.indptr))
+    if len(listed):
+        contexts = np.zeros_like(vectors)
+        contexts[listed] = word_contexts(counts[:, listed], vectors[listed])
+        senses, chosen = settle_senses(senses, contexts, knowledge.concept_vectors)
+
+    def describe(block: slice) -> TermRows:
+        return knowledge.describe(terms[block], senses[block], (vectors[block], piece_counts[block]))
+
+    blocks = [slice(start, min(start + _BLOCK, len(terms))) for start in range(0, max(len(terms), 1), _BLOCK)]
+    return TermRows.concatenate(in_threads(describe, blocks, n_jobs)), chosen

@@ -46,14 +46,16 @@ class Views:
         self._concepts = used_columns(rows.concepts)[1]
 
         # Each view's terms are scaled to count alike in the normaliser, and then each view to count alike in a text.
-        parts = self._parts(rows, pool.weights)
-        tf_squares = with_data(pool.counts, pool.counts.data**2)
+        parts = self._parts(rows)
+        counts = scaled_columns(pool.counts, pool.weights)
+        tf_squares = with_data(counts, counts.data**2)
         mean_tf_squares = tf_squares.sum(0) / n_texts
         self._sizes = [float(mean_tf_squares @ squares(part)) + 1e-9 for part in parts]
-        self.norms = self._norms(parts)
-        self.floor = _FLOOR * float(np.median(tf_squares @ self.norms)) + 1e-6
-        self.counts = scaled(pool.counts, (self.floor + tf_squares @ self.norms) ** -0.5)
-        dense = [times(self.counts, part) for part in parts[:2]]
+        norms = self._norms(parts)
+        self.floor = _FLOOR * float(np.median(tf_squares @ norms)) + 1e-6
+        self.counts = scaled(counts, (self.floor + tf_squares @ norms) ** -0.5)
+        both = times(self.counts, rows.vectors)
+        dense = np.hsplit(both, 2)
         self.stems, concepts, cue = self._sparse(parts)
         self.cue_scores = (self.counts @ cue).toarray()
 
@@ -74,7 +76,7 @@ class Views:
         self._widths = [block.shape[1] for block in blocks]
         features = sp.hstack([self.stems, concepts, cue], format="csr")
         self.design = Design(
-            np.hstack([*dense, self.encoded]), self.counts, features, pairs, np.arange(sum(self._widths))
+            np.hstack([both, self.encoded]), self.counts, features, pairs, np.arange(sum(self._widths))
         )
 
     def gains(self, shares: Mapping[str, float]) -> np.ndarray:
@@ -89,29 +91,24 @@ class Views:
 
     def fold(self, rows: TermRows, term_weights: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Any terms' rows in the folded table, and their norms, given `weights` for the design's columns."""
-        parts, by_view = self._parts(rows, term_weights), self.split(weights)
-        table = parts[0] @ by_view["vector"] + parts[1] @ by_view["meaning"]
+        parts, by_view = self._parts(rows), self.split(weights)
+        table = rows.vectors @ weights[: rows.vectors.shape[1]]
         for part, view in zip(self._sparse(parts), ("stem", "concept", "cue"), strict=True):
             table += times(part, by_view[view])
-        return table, self._norms(parts)
+        return scaled(table, term_weights), self._norms(parts) * term_weights**2
 
     def fold_pairs(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return scaled(self.split(weights)["pair"], np.sqrt(self.pair_norms)), self.pair_norms
 
-    def _parts(self, rows: TermRows, weights: np.ndarray) -> list:
+    def _parts(self, rows: TermRows) -> list:
         """The terms' rows in the vector, meaning, stem, concept and cue views. Unseen stems share one last column."""
         places = places_in(self._stems, rows.stems)
         usual = np.where(rows.content, self._knowledge.gloss_rates(rows.stems), _FUNCTION_WORD_RATE)
         texts = np.append(self._stem_texts, 0)[places] + _BACKGROUND_TEXTS * usual
         idf = np.log((1 + self._n_texts + _BACKGROUND_TEXTS) / (1 + texts)) + 1
         stems = scaled(one_hot(places % (len(self._stems) + 1), len(self._stems) + 1), idf)
-        parts = [
-            *np.hsplit(rows.vectors, 2),
-            stems,
-            scaled_columns(rows.concepts, self._concept_idf),
-            self._cues.of_terms(rows),
-        ]
-        return [scaled(part, weights) for part in parts] if (weights != 1).any() else parts
+        concepts = scaled_columns(rows.concepts, self._concept_idf)
+        return [*np.hsplit(rows.vectors, 2), stems, concepts, self._cues.of_terms(rows)]
 
     def _sparse(self, parts: list) -> tuple[sp.csr_array, sp.csr_array, sp.csr_array]:
         """The sparse views, with only the columns that the pool has."""

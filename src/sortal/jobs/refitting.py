@@ -1,6 +1,5 @@
 """Fitting in a second process, where it cannot hold the interpreter's lock while a person waits for the next text."""
 
-import logging
 import multiprocessing
 import os
 import signal
@@ -16,7 +15,6 @@ import polars as pl
 from sortal.errors import SortalError
 from sortal.jobs.settings import Settings
 from sortal.model import Answers, Model
-from sortal.progress import log
 
 _SUGGESTIONS = 50
 
@@ -63,7 +61,6 @@ class Refitter:
 
 def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches both processes, and this one has yet to export
-    log.setLevel(logging.ERROR)
     if hasattr(os, "nice"):
         os.nice(3)  # keys come first, but a busy machine must not starve the fit
     threading.Thread(target=_end_with_parent, daemon=True).start()

@@ -9,6 +9,8 @@ import numpy as np
 import polars as pl
 
 from sortal.model import Answers, Model, Prediction
+from sortal.model.review import _MESSAGES, UNLIKE
+from sortal.model.scoring import NO_KNOWN_WORDS
 from sortal.quality import baseline, charts
 from sortal.quality.evaluation import Evaluation, Outcome
 from sortal.quality.highlights import highlighted
@@ -20,7 +22,7 @@ from sortal.quality.totals import category_totals, sorted_rows
 from sortal.quality.trials import WORST
 from sortal.text.strings import Strings
 
-_MISFIT_REVIEWS = ("unlike", "no known words")
+_MISFIT_REVIEWS = (_MESSAGES[UNLIKE], _MESSAGES[NO_KNOWN_WORDS])
 _LONGEST_QUOTE = 600
 _EXPLAINED_TEXTS, _EXPLAINED_BYTES = 4_000, 1_500
 _TOP_CONFUSIONS = 10
@@ -189,7 +191,7 @@ class Report:
             for row, category, confidence, review in zip(
                 rows.tolist(), answers.category, answers.confidence, answers.review, strict=True
             )
-            if review.startswith(_MISFIT_REVIEWS) or (category >= 0 and names[category] == catch_all)
+            if review in _MISFIT_REVIEWS or (category >= 0 and names[category] == catch_all)
         ]
         if not found:
             return Section("Texts that fit no category", ["Every text is like at least one of the categories."])

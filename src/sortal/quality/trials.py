@@ -72,7 +72,7 @@ class Trials:
             estimator.set_params(categories={categories[at]: self.labels.descriptions[at] for at in named.astype(int)})
         shown = set(taught.tolist())
         cells = [self.cells[row] if row in shown else None for row in split.fitted.tolist()]
-        with _without_notices():
+        with without_notices():
             model = estimator.fit(self.texts.take(split.fitted), cells).model_
 
         answers = model.answer(self.texts.take(split.tested))
@@ -94,10 +94,10 @@ class Trials:
 
 
 @contextmanager
-def _without_notices() -> Iterator[None]:
-    """Each trial's fit would repeat them, about data that is not quite the user's."""
+def without_notices() -> Iterator[None]:
+    """Each trial's fit would repeat them, about data that is not quite the user's. Warnings still pass."""
     level = log.level
-    log.setLevel(logging.ERROR)
+    log.setLevel(max(log.getEffectiveLevel(), logging.WARNING))
     try:
         yield
     finally:

@@ -13,7 +13,7 @@ from sortal.progress import log
 from sortal.tables.columns import label_column, text_columns, texts_of
 from sortal.tables.header import name_key
 from sortal.tables.reading import read_table
-from sortal.tables.table import Reading, Table, as_strings
+from sortal.tables.table import FORMULA, Reading, Table, as_strings
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ def _labels(cells: pl.Series, separator: str | None, categories: Iterable[str]) 
         lists = cells.cast(pl.List(pl.String)).list.drop_nulls()
     else:
         cells = as_strings(cells).str.strip_chars().replace("", None)
+        cells = cells.str.replace(f"^'({FORMULA})", "$1")  # the apostrophe that kept it text in a CSV file
         lists = cells.str.split(separator) if separator else cells
     typed = (lists.explode() if separator else lists).drop_nulls().str.strip_chars()
     spelling = _spellings(Counter(dict(typed.filter(typed != "").rename("typed").value_counts().rows())), categories)

@@ -9,6 +9,8 @@ import polars as pl
 
 MAX_COLUMNS = 16_384  # as in Excel
 
+FORMULA = r"[=+@-].*\w"  # what a spreadsheet would run, if a cell of a CSV file started with it
+
 
 @dataclass(frozen=True)
 class Reading:

@@ -18,10 +18,9 @@ from sortal.errors import InputError
 from sortal.files import StrPath, replacing
 from sortal.tables.json_lines import with_keys
 from sortal.tables.streams import is_standard_input, name_of, suffix_of
-from sortal.tables.table import Addition, Dialect, Table, as_cells
+from sortal.tables.table import FORMULA, Addition, Dialect, Table, as_cells
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".parquet")
-_FORMULA = r"^[=+@-].*\w"
 _NUMBER = r"^[+-]?\d+([.,]\d+)?$"
 
 
@@ -126,7 +125,7 @@ def _has_decimal_commas(frame: pl.DataFrame) -> bool:
 
 def _defused(cells: pl.Series) -> pl.Series:
     """Our own cells, with an apostrophe before any that a spreadsheet would take for a formula."""
-    if cells.dtype != pl.String or not (risky := cells.str.contains(_FORMULA)).any():
+    if cells.dtype != pl.String or not (risky := cells.str.contains(f"^{FORMULA}")).any():
         return cells
     return ("'" + cells).zip_with(risky & ~cells.str.contains(_NUMBER), cells).rename(cells.name)
 
