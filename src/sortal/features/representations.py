@@ -8,6 +8,7 @@ from scipy.sparse import csr_array, hstack
 
 from sortal import senses
 from sortal.features.hierarchy import Hierarchy
+from sortal.matrices import one_hot, used_columns
 from sortal.text.index import PHRASE, WORD, Occurrences
 from sortal.text.languages import function_words, stem_words
 from sortal.text.strings import Strings
@@ -28,8 +29,7 @@ class Counted(NamedTuple):
         """Features that get the same name are added up."""
         places: dict[str, int] = {}
         columns = np.array([places.setdefault(name, len(places)) for name in names], np.int32)
-        parts = np.ones(len(names), np.float32), columns, np.arange(len(names) + 1, dtype=np.int32)
-        return Counted(self.counts @ csr_array(parts, shape=(len(names), len(places))), list(places), self.lengths)
+        return Counted(self.counts @ one_hot(columns, len(places)), list(places), self.lengths)
 
     def only(self, columns: np.ndarray) -> "Counted":
         return Counted(self.counts[:, columns], [self.names[column] for column in columns.tolist()], self.lengths)
@@ -113,6 +113,6 @@ class ConceptCounter(WordCounter):
 
     def _named(self, counts: csr_array, lengths: np.ndarray) -> Counted:
         """The columns in use, of one for each concept. The id tells apart concepts of one name, and words from them."""
-        used = np.flatnonzero(np.bincount(counts.indices))
+        counts, used = used_columns(counts)
         names, ids = self.thesaurus.names.take(used), self.thesaurus.ids.take(used)
-        return Counted(counts[:, used], [f"{name} ({id})" for name, id in zip(names, ids, strict=True)], lengths)
+        return Counted(counts, [f"{name} ({id})" for name, id in zip(names, ids, strict=True)], lengths)

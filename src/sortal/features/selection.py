@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 from scipy.special import xlogy
 
 from sortal.errors import InputError
+from sortal.matrices import one_hot
 
 SELECTIONS = ("tfidf", "frequency", "mutual_information")
 
@@ -23,7 +24,7 @@ def mutual_information(counts: csr_array, labels: np.ndarray) -> np.ndarray:
     if not len(rows):
         raise InputError("Choosing features by mutual information needs labelled texts, and there are none.")
     sizes = np.bincount(labels[rows])
-    members = csr_array((np.ones(len(rows)), (labels[rows], rows)), shape=(len(sizes), counts.shape[0]))
+    members = csr_array(one_hot(labels, len(sizes)).T, dtype=np.float64)
     joint = (members @ (counts > 0)).tocoo()
 
     def spread(present: np.ndarray, total: np.ndarray | int) -> np.ndarray:

@@ -16,6 +16,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
+from sortal.classifiers.latent.estimator import EM_ROUNDS, UNLABELLED_WORTH
 from sortal.classifiers.latent.vocabulary import Vocabulary, heaviest_columns
 from sortal.features.selection import select_features
 from sortal.matrices import one_hot, scaled, shares, used_columns
@@ -24,7 +25,6 @@ from sortal.text.strings import Strings
 from sortal.thesaurus import Thesaurus
 
 _ASPECTS, _ASPECT_TEXTS, _ASPECT_WORDS = 32, 2000, 2000
-_EM_ROUNDS, _UNLABELLED_WORTH = 5, 3  # as in the latent model
 _MAPPING_DEPTH = 2
 
 
@@ -59,9 +59,9 @@ class Baselines:
             counts = self.stems[:, _best(self.stems, split)]
         labelled, unlabelled, sizes = counts[split.labelled], counts[split.unlabelled], np.bincount(split.labels)
         model = MultinomialNB(class_prior=sizes / sizes.sum()).fit(labelled, split.labels)
-        for _ in range(_EM_ROUNDS if len(split.unlabelled) else 0):
-            shares = model.predict_proba(unlabelled) * min(1, _UNLABELLED_WORTH * len(sizes) / len(split.unlabelled))
-            model.fit(sp.vstack([labelled, sp.csr_array(shares.T @ unlabelled)]), [*split.labels, *model.classes_])
+        for _ in range(EM_ROUNDS if len(split.unlabelled) else 0):
+            guesses = model.predict_proba(unlabelled) * min(1, UNLABELLED_WORTH * len(sizes) / len(split.unlabelled))
+            model.fit(sp.vstack([labelled, sp.csr_array(guesses.T @ unlabelled)]), [*split.labels, *model.classes_])
         return model.predict(counts[split.test])
 
     def svm(self, split: Split) -> np.ndarray:

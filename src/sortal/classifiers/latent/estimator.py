@@ -26,12 +26,13 @@ from sortal.text.strings import Strings
 from sortal.thesaurus import Concept, Thesaurus
 
 _CHOICES = {"init": ("similarity", "random"), "selection": ("mutual_information", "frequency")}
+EM_ROUNDS = 5
 _FOLDS = 5
 # Without a prior, EM ends in unsmoothed naive Bayes. These are its counts: per concept, and per topic and feature.
 _CONCEPT_PRIOR, _TOPIC_PRIOR = 5, 2
 # All unlabelled texts together weigh as this many labelled ones per topic: few while EM may still move them, or
 # topics drift toward the texts' own clusters; and more once their topics are guessed and fixed.
-_UNLABELLED_WORTH, _GUESSED_WORTH = 3, 10
+UNLABELLED_WORTH, _GUESSED_WORTH = 3, 10
 _WIDER = 4
 
 
@@ -92,7 +93,7 @@ class LatentConceptClassifier(FoldedClassifier):
         pos: bool = False,
         init: str = "similarity",
         selection: str = "mutual_information",
-        max_iter: int = 5,
+        max_iter: int = EM_ROUNDS,
         categories: Any = None,
         thesaurus: Any = "wordnet",
         language: str = "en",
@@ -155,7 +156,7 @@ class LatentConceptClassifier(FoldedClassifier):
         topics = labels.indices()
         sizes = np.bincount(topics[topics >= 0], minlength=len(labels.categories))
         described = np.flatnonzero((sizes == 0) | [each is not None for each in labels.descriptions])
-        names = Strings.of(Names.of(labels, None, Knowledge.of(thesaurus, None, language)).texts).take(described)
+        names = Strings.of(Names.of(labels, None, Knowledge(thesaurus, None, language)).texts).take(described)
         vocabulary = Vocabulary(Strings.concatenate([texts, names]), thesaurus, language, self.pos)
         topics = np.append(topics, described)
         taught = np.bincount(topics[topics >= 0], vocabulary.counts.sum(axis=1)[topics >= 0])
@@ -222,7 +223,7 @@ class LatentConceptClassifier(FoldedClassifier):
             log_topics=np.log(sizes / sizes.sum()),
             prior=prior,
             unlabelled=counts[guessed < 0],
-            discount=min(1, _UNLABELLED_WORTH * per_topic),
+            discount=min(1, UNLABELLED_WORTH * per_topic),
         )
 
         tables = believed if self.init == "similarity" else start.at_random(believed, random)

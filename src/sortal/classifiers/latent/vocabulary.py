@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 import scipy.sparse as sp
 
-from sortal.matrices import one_hot, places_in, shares
+from sortal.matrices import one_hot, places_in, shares, used_columns
 from sortal.text.index import entries_of
 from sortal.text.languages import function_words
 from sortal.text.strings import Strings
@@ -63,10 +63,9 @@ class Vocabulary:
         """(n_features, n_concepts): the shares of the senses of each feature's forms; an empty row if it has none."""
         if self.thesaurus is None:
             return sp.csr_array((len(features), 0), dtype=np.float32)
-        forms = self._forms[features]
-        used = np.unique(forms.indices)
+        forms, used = used_columns(self._forms[features])
         terms, parts = [self._terms[at] for at in used], [PARTS_OF_SPEECH[part] for part in self._parts[used]]
-        return shares(forms[:, used] @ self.thesaurus.sense_weights(terms, parts))
+        return shares(forms @ self.thesaurus.sense_weights(terms, parts))
 
     def entries(self, features: np.ndarray) -> np.ndarray:
         """ENTRY: the index that finds `features` in new texts, numbered as they are given."""
