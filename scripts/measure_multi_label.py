@@ -30,6 +30,5 @@ if __name__ == "__main__":
     top_ten = {topic for topic, _ in trained.most_common(10)}
     print(f"top ten, all labels: {micro_f1(corpus, top_ten):.1f}")
     print(f"top ten, one story in 65 labelled: {micro_f1(corpus, top_ten, every=65):.1f}")
-    print(
-        f"{len(trained.keys() & tested.keys())} topics, all labels: {micro_f1(corpus, trained.keys() & tested.keys()):.1f}"
-    )
+    in_both = trained.keys() & tested.keys()
+    print(f"{len(in_both)} topics, all labels: {micro_f1(corpus, in_both):.1f}")

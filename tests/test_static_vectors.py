@@ -33,5 +33,5 @@ def test_the_users_vectors_give_names_their_meaning(folder):
 
 
 def test_a_folder_without_vectors_is_refused(tmp_path):
-    with pytest.raises(InputError, match="model.safetensors"):
+    with pytest.raises(InputError, match=r"model\.safetensors"):
         StaticVectors.open(tmp_path)

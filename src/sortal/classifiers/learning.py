@@ -104,7 +104,7 @@ def _self_train(lesson: Lesson, firsts: list[Opinion], random: np.random.Generat
 
 
 def _targets(lesson: Lesson, beliefs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """What to learn for each row, and how much it counts: a guess by its confidence, any text less in a large category."""
+    """Each row's target, and how much it counts: a guess by its confidence, and any text less in a large category."""
     targets, trust, unlabelled = beliefs.copy(), lesson.trust.copy(), lesson.unlabelled
     targets[unlabelled] = softmax(2.5 * np.log(beliefs[unlabelled] + 1e-9))
     trust[unlabelled] = _GUESS_TRUST * targets[unlabelled].max(1)

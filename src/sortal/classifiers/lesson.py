@@ -57,7 +57,7 @@ class Lesson:
         return [self.known, *(self.known & (self.folds != fold) for fold in range(n_folds))]
 
     def held_out(self, runs: list[np.ndarray], n_opinions: int) -> tuple[np.ndarray, np.ndarray]:
-        """From each fold's opinions (n_opinions, n_rows, k), those on the labelled texts that it left out; and the truth."""
+        """From each fold's opinions (n_opinions, n_rows, k), those on the labels that it left out; and the labels."""
         rows = [self.labelled[self.folds[self.labelled] == fold] for fold in range(len(runs))]
         none = np.zeros((n_opinions, 0, self.targets.shape[1]), np.float32)
         opinions = np.concatenate([none, *(run[:, part] for run, part in zip(runs, rows, strict=True))], axis=1)

@@ -9,7 +9,7 @@ _CATCH_ALL_SHARE = 0.12
 
 
 def corrections(scores: np.ndarray, cues: np.ndarray, lesson: Lesson) -> np.ndarray:
-    """What to add to each category's first-guess `scores`. Both they and `cues` are (n_texts, k), with a spread of 1."""
+    """What to add to each category's first-guess `scores`. They and `cues` are (n_texts, k), with a spread of 1."""
     counts = lesson.targets[lesson.labelled].sum(0)
     catch_all = np.arange(len(counts)) == lesson.other
     bare = (counts == 0) & ~catch_all

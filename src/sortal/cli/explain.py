@@ -18,12 +18,16 @@ def command(model: ModelFile, texts: Annotated[list[str], Argument(metavar="TEXT
     """Show a text's category, and what each word and concept added to its score."""
     from sortal.model import Model
 
-    predictions = Model.load(model).explain(texts)
-    print("\n\n".join("\n".join(map(one_line, _lines(*pair))) for pair in zip(texts, predictions, strict=True)))
+    loaded = Model.load(model)
+    cases = zip(texts, loaded.explain(texts), loaded.answer(texts).category >= 0, strict=True)
+    print("\n\n".join("\n".join(map(one_line, _lines(*case))) for case in cases))
 
 
-def _lines(text: str, prediction: "Prediction") -> Iterator[str]:
+def _lines(text: str, prediction: "Prediction", is_answered: bool) -> Iterator[str]:
     yield text if len(text) <= 200 else f"{text[:200]}..."
+    if not is_answered:
+        yield f"no category: {prediction.review}"
+        return
     yield f"{', '.join(map(str, prediction.categories)) or 'none of the categories'} ({prediction.confidence:.0%} sure)"
     if prediction.review:
         yield f"To review: {prediction.review}"
@@ -36,7 +40,7 @@ def _lines(text: str, prediction: "Prediction") -> Iterator[str]:
     for item in shown:
         meaning = f"{item.concept} [{item.concept.id}]" if item.concept else ""
         kind = f", a kind of {item.broader}" if item.broader else ""
-        yield f"  {item.weight:+6.2f}  {item.word:<{width}}  {meaning}{kind}".rstrip()
+        yield f"  {item.weight:+z6.2f}  {item.word:<{width}}  {meaning}{kind}".rstrip()
     if rest:
-        yield f"  {sum(item.weight for item in rest):+6.2f}  ({len(rest):,} more terms)"
-    yield f"  {prediction.baseline:+6.2f}  (any text)"
+        yield f"  {sum(item.weight for item in rest):+z6.2f}  ({len(rest):,} more terms)"
+    yield f"  {prediction.baseline:+z6.2f}  (any text)"

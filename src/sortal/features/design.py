@@ -10,7 +10,7 @@ from sortal.matrices import times, used_columns
 
 @dataclass(frozen=True)
 class Design:
-    """The matrix is `[dense, counts @ term_features, pairs]`. `columns` says where its columns are in the full design."""
+    """The matrix is `[dense, counts @ term_features, pairs]`. `columns` places its columns in the full design."""
 
     dense: np.ndarray  # (n_texts, n_dense)
     counts: sp.csr_array  # (n_texts, n_terms)

@@ -71,7 +71,7 @@ def _compile(knowledge: Knowledge) -> Stored:
     places = {term: place for place, term in enumerate(terms)}
     listed = set(phrasebook.terms)
     spellings = {term: place for term, place in places.items() if term not in listed}
-    lemmas = thesaurus.terms.take(bases) if thesaurus is not None else []
+    lemmas = thesaurus.terms.take(bases).tolist() if thesaurus is not None else []
     spellings |= {
         form: places.get(lemma, -1) for form, lemma in zip(forms, lemmas, strict=True) if form not in spellings
     }

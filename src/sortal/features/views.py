@@ -50,7 +50,7 @@ class Views:
         counts = scaled_columns(pool.counts, pool.weights)
         tf_squares = with_data(counts, counts.data**2)
         mean_tf_squares = tf_squares.sum(0) / n_texts
-        self._sizes = [float(mean_tf_squares @ squares(part)) + 1e-9 for part in parts]
+        self._sizes = [float(mean_tf_squares @ squares(part)) + 1e-9 for part in parts[:-1]]
         norms = self._norms(parts)
         self.floor = _FLOOR * float(np.median(tf_squares @ norms)) + 1e-6
         self.counts = scaled(counts, (self.floor + tf_squares @ norms) ** -0.5)
@@ -115,7 +115,8 @@ class Views:
         return parts[2][:, :-1], parts[3][:, self._concepts], parts[4]
 
     def _norms(self, parts: list) -> np.ndarray:
-        return sum(squares(part) / np.float32(size) for part, size in zip(parts[:4], self._sizes, strict=False))
+        # Cues repeat what the other views hold, so they add nothing to a text's length.
+        return np.sum([squares(part) / np.float32(size) for part, size in zip(parts, self._sizes, strict=False)], 0)
 
 
 def _median_square(counts: sp.csr_array, weights: np.ndarray) -> float:

@@ -3,14 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from sortal.errors import InputError
 from sortal.files import StrPath
 from sortal.jobs.answers import Tally, with_answers
 from sortal.jobs.settings import Settings
 from sortal.model import Model
 from sortal.tables.columns import text_columns, texts_of
 from sortal.tables.reading import read_batches
+from sortal.tables.streams import is_standard_input, suffix_of
 from sortal.tables.table import Addition, Reading
-from sortal.tables.writing import check_output, check_table_output, write_table
+from sortal.tables.writing import TABLE_SUFFIXES, check_output, check_table_output, write_table
 
 
 def classify_file(
@@ -38,6 +40,8 @@ def classify_file(
 def train_on_file(path: StrPath, output: StrPath, settings: Settings) -> Tally:
     """Learn from a table and save the model. The tally is of the labels."""
     check_output(output, [path, *settings.files])
+    if is_standard_input(output) or suffix_of(output) in TABLE_SUFFIXES:
+        raise InputError(f"Cannot save a model as {output}. End its name in .sortal, or use `classify` for a table.")
     examples = settings.read(path)
     model = settings.estimator().fit(examples.texts, examples.labels).model_
     model.save(output)

@@ -12,7 +12,7 @@ _SHARPNESS = 8.0
 
 
 def word_contexts(counts: sp.csr_array, vectors: np.ndarray) -> np.ndarray:
-    """float32 (n_words, width), rows of about unit length: the other words in each word's texts, and in the collection as a whole.
+    """float32 (n_words, width), of about unit length: the other words in each word's texts, and in all the texts.
 
     The word itself is left out, since its own vector always speaks for its commonest sense.
     """

@@ -20,7 +20,7 @@ from sortal.tables.json_lines import with_keys
 from sortal.tables.streams import is_standard_input, name_of, suffix_of
 from sortal.tables.table import FORMULA, Addition, Dialect, Table, as_cells
 
-_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".parquet")
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".parquet")
 _NUMBER = r"^[+-]?\d+([.,]\d+)?$"
 
 
@@ -48,8 +48,8 @@ def check_table_output(output: StrPath | None, inputs: Iterable[StrPath | None])
     """`check_output` for a table, whose suffix must name a format. None and "-" are standard output."""
     if output is not None and not is_standard_input(output):
         check_output(output, inputs)
-        if suffix_of(output) not in ("", *_SUFFIXES):
-            raise InputError(f"Cannot write {output}. End its name in one of {', '.join(_SUFFIXES)}.")
+        if suffix_of(output) not in ("", *TABLE_SUFFIXES):
+            raise InputError(f"Cannot write {output}. End its name in one of {', '.join(TABLE_SUFFIXES)}.")
 
 
 def write_table(additions: Iterable[Addition], output: StrPath | None) -> None:
