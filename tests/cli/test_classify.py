@@ -106,3 +106,10 @@ def test_formulas_and_markup_stay_text_in_a_workbook_and_empty_rows_stay_empty(c
         ("=1+1", "s"), ("=2+2", "s"), ("<b>late</b>", "s")
     ]  # fmt: skip
     assert [cell.value for cell in sheet[3]] == [None] * 7
+
+
+def test_the_latent_method_sorts_from_descriptions(command, examples):
+    options = "--categories", examples / "categories.csv", "--method", "latent"
+    rows = command("classify", examples / "tickets.csv", *options).rows
+    assert rows[1]["predicted"] == "delivery"
+    assert {row["predicted"] for row in rows} >= {"billing", "delivery", "returns"}

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import polars as pl
+import pytest
 
 import sortal
 from sortal.cli import console
@@ -81,3 +82,16 @@ def test_long_work_shows_a_bar_on_a_terminal_only(monkeypatch):
         with console.reporting():
             assert [sum(track(range(3), "Inner")) for _ in track(range(2), "[Outer]", 2)] == [3, 3]
         assert ("[Outer]" in shown.getvalue()) == is_terminal
+
+
+@pytest.mark.parametrize("output", ["sorted.csv", "-"])
+def test_a_model_never_takes_the_place_of_a_table(command, examples, tmp_path, output):
+    (tmp_path / "sorted.csv").write_text("kept")
+    outcome = command("train", examples / "tickets-labelled.csv", "-o", output)
+    assert outcome.status == 1
+    assert "End its name in .sortal" in outcome.err
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
+
+
+def test_explain_gives_no_category_where_predict_gives_none(command, tickets_model):
+    assert command("explain", tickets_model, "n/a").out == "n/a\nno category: not an answer\n"

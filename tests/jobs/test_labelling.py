@@ -171,3 +171,12 @@ def test_a_bad_label_is_refused_and_not_saved(start, row, categories):
     labelling = start()
     assert client_of(labelling).post("/label", json={"row": row, "categories": categories}).status_code == 400
     assert not labelling.ledger.journal.path.exists()
+
+
+def test_a_label_that_looks_like_a_formula_is_exported_as_text_and_read_back_the_same(start):
+    labelling = start()
+    labelling.label(0, ["-late"])
+    labelling.label(4, ["'fraud'"])
+    labelling.export()
+    assert ",'-late," in labelling.output.read_text()
+    assert SETTINGS.read(labelling.output).labels == ["-late", "billing", "-late", None, "'fraud'", None]
