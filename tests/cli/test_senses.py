@@ -67,3 +67,10 @@ def test_a_latent_model_is_trained_and_used(command, examples):
     assert command("train", examples / "tickets-labelled.csv", "--method", "latent-pos", "-o", "m.sortal").status == 0
     rows = command("predict", "m.sortal", examples / "tickets.csv").rows
     assert len({row["predicted"] for row in rows}) > 2
+
+
+@pytest.mark.parametrize(("name", "cause"), [("missing.csv", "No such file"), ("tickets.xlsx", "is a table")])
+def test_a_tables_name_is_not_taken_for_a_text(command, name, cause):
+    status, out, err = command("senses", name)
+    assert (status, out) == (1, "")
+    assert cause in err

@@ -12,7 +12,8 @@ from sortal.errors import InputError
 if TYPE_CHECKING:
     from sortal.senses import Sense
 
-_TEXT_SUFFIXES = (".txt", ".md", ".text", ".gz")
+_TEXT_SUFFIXES = (".txt", ".md", ".text", ".gz", ".csv", ".tsv", ".jsonl")
+_BINARY_SUFFIXES = (".xlsx", ".parquet")
 
 
 def required_thesaurus(given: list[str] | None) -> list[str]:
@@ -41,6 +42,8 @@ def command(
     from sortal.tables.streams import read_text
 
     typed = " ".join(text)
+    if typed.lower().endswith(_BINARY_SUFFIXES) and (" " not in typed or os.path.isfile(typed)):  # noqa: PTH113
+        raise InputError(f"{typed} is a table, and `senses` reads running text. Save the texts as a .txt file.")
     # A mistyped file name is an error, not a text. Unlike Path, os.path takes a long text for no file.
     is_file = typed == "-" or os.path.isfile(typed) or (" " not in typed and typed.lower().endswith(_TEXT_SUFFIXES))  # noqa: PTH113
     content = read_text(typed, encoding) if is_file else typed
