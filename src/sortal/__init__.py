@@ -50,6 +50,8 @@ _PUBLIC_MODULES = {"learners", "spark"}
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("sortal")
     if name in _PUBLIC_MODULES:
         return import_module(f"sortal.{name}")
     if name not in _HOMES:

@@ -18,9 +18,17 @@ def cache_folder() -> Path:
     return Path(os.environ.get("SORTAL_CACHE") or user_cache_path("sortal"))
 
 
+def is_device(path: StrPath) -> bool:
+    """Whether this is a pipe or the like of /dev/null, which must be written to and not replaced."""
+    return Path(path).is_fifo() or Path(path).is_char_device()
+
+
 @contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
     """Yield a temporary path to write to. It becomes `path` if the block ends well, and is removed if not."""
+    if is_device(path):
+        yield Path(path)
+        return
     target = Path(path).resolve()
     temporary = target.with_name(f".{target.stem[:40]}.{os.urandom(4).hex()}.partial")
     try:

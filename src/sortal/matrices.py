@@ -77,6 +77,16 @@ def used_columns(rows: sp.csr_array) -> tuple[sp.csr_array, np.ndarray]:
     return sp.csr_array((rows.data, places[rows.indices], rows.indptr), shape=(rows.shape[0], len(columns))), columns
 
 
+def heaviest(rows: sp.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's first largest entry, as its column and value; both 0 for an empty row. scipy's `argmax` is slow."""
+    owners = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))
+    columns, values = np.zeros(rows.shape[0], np.int32), np.zeros(rows.shape[0], rows.dtype)
+    np.maximum.at(values, owners, rows.data)
+    best = np.flatnonzero(rows.data == values[owners])[::-1]
+    columns[owners[best]] = rows.indices[best]
+    return columns, values
+
+
 def to_bytes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Dense rows as int8, and each row's scale: a quarter of the size, and accurate to about one part in a hundred."""
     scales = np.abs(rows).max(1, initial=0) / np.float32(127)

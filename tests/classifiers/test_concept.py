@@ -158,6 +158,8 @@ def test_descriptions_speak_for_codes_and_joined_names_are_split():
         (["food", 3], TEXTS, None, "3 has no known word"),
         (list(TOPICS), [], None, "no texts"),
         (list(TOPICS), ["", " ", None], None, "no texts"),
+        (["Food", "animals"], TEXTS, LABELS, "'food' is nearly the category 'Food'"),
+        (None, TEXTS[:2], [[0, 1], [1, 0]], "rows of 0 and 1"),
         (None, TEXTS, LABELS[1:], "12 texts but 11 labels"),
     ],
 )
@@ -193,6 +195,23 @@ def test_lists_of_labels_mean_multi_label():
         [],
     ]
     assert model.explain(["a bus"])[0].categories == ["vehicles"]
+
+
+def test_multi_label_guesses_may_be_none_of_them():
+    labels = [["food"] if label == "food" else [] for label in LABELS]
+    answers = ConceptClassifier().fit_answer([*TEXTS, *UNSEEN], [*labels, None, None, None])
+    assert answers.chosen[-3:, 0].tolist() == [False, True, False]
+
+
+def test_an_unlabelled_copy_of_a_labelled_text_gets_its_label():
+    predictions = ConceptClassifier().fit_explain([*TEXTS, *["A cat on the roof"] * 2], [*LABELS, "legal", None])
+    assert predictions[-1].category == "legal"
+
+
+def test_score_takes_the_labels_that_fit_takes(from_names):
+    assert from_names.score(UNSEEN, ["animals", None, "weather"]) == 0.5
+    model = ConceptClassifier().fit(TEXTS, [[label] for label in LABELS])
+    assert model.score(TEXTS[:2], [["animals"], ["animals", "food"]]) == 0.5
 
 
 def test_a_concept_as_a_category_takes_everything_narrower():

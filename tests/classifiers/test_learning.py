@@ -5,10 +5,11 @@ from sklearn.linear_model import LogisticRegression
 
 from sortal.classifiers.calibration import mixing_weights, sharpness, thresholds
 from sortal.classifiers.labels import Labels
-from sortal.classifiers.regression import regress, sigmoid, softmax
+from sortal.classifiers.regression import regress
 from sortal.classifiers.sample import Sample
 from sortal.features.design import Design
 from sortal.matrices import times
+from sortal.model.links import sigmoid, softmax
 from sortal.text.strings import Strings
 
 

@@ -110,6 +110,18 @@ class FoldedClassifier(ClassifierMixin, BaseEstimator):
         """Probabilities, of shape (n_texts, n_categories), in the order of `classes_`."""
         return self.model_.probabilities(texts, self.n_jobs)
 
+    def score(self, texts: Any, labels: Any, sample_weight: Any = None) -> float:
+        """The share of the labelled texts that get exactly their labels. Unlabelled ones are passed over."""
+        predicted = self.predict(texts)
+        truth = Labels.of(labels, len(predicted), self.model_.categories, self.model_.multi_label)
+        if not truth.known.any():
+            raise InputError("None of these texts has a label, so there is nothing to score against.")
+        guesses = Labels.of(predicted, len(predicted), truth.categories, truth.multi_label)
+        right = (truth.members != guesses.members).sum(1) == 0
+        return float(
+            np.average(right, weights=truth.known * (1 if sample_weight is None else np.asarray(sample_weight)))
+        )
+
     def explain(self, texts: Any) -> list[Prediction]:
         """One `Prediction` per text: its category, confidence, reason for review, and each term's weight."""
         return self.model_.explain(texts, self.n_jobs)

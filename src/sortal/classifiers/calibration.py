@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sortal.classifiers.regression import sigmoid, softmax
+from sortal.model.links import sigmoid, softmax
 
 
 def mixing_weights(opinions: np.ndarray, targets: np.ndarray, usual: np.ndarray, firmness: float) -> np.ndarray:
@@ -77,5 +77,5 @@ def thresholds(scores: np.ndarray, truth: np.ndarray, trust: np.ndarray) -> np.n
     examples = weighted.sum(0)
     overall = 2 * hits.sum(1) / (chosen.sum(1) + examples.sum())
     own = candidates[(2 * hits / (chosen + examples + 1e-9)).argmax(0)]
-    shared = candidates[overall.argmax()]
+    shared = candidates[overall.argmax()] * examples.sum() / (examples.sum() + 10)
     return (shared + (own - shared) * examples / (examples + 30)).astype(np.float32)

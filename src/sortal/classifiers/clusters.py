@@ -3,9 +3,9 @@
 import numpy as np
 import scipy.sparse as sp
 
-from sortal.classifiers.regression import softmax
 from sortal.features.views import Views
 from sortal.matrices import one_hot, scaled, shares, squares, times, unit
+from sortal.model.links import softmax
 
 _TOPICS, _DIMENSIONS = 192, 448
 _NEIGHBOURS, _NEIGHBOURHOOD = 10, 5_000  # neighbours are sought within blocks of texts, so the work grows linearly

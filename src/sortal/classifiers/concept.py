@@ -11,7 +11,7 @@ from sortal.classifiers.base import Fold, FoldedClassifier
 from sortal.classifiers.folding import Folder
 from sortal.classifiers.labels import Labels
 from sortal.classifiers.learning import learn
-from sortal.classifiers.lesson import Lesson
+from sortal.classifiers.lesson import FOLDS, Lesson
 from sortal.classifiers.names import Names
 from sortal.classifiers.regression import Linear
 from sortal.classifiers.sample import Sample
@@ -26,7 +26,7 @@ from sortal.model import Model
 from sortal.model.folded import EncoderPart
 from sortal.model.review import non_answer_entries
 from sortal.progress import log
-from sortal.text.languages import language_code
+from sortal.text.languages import function_words, has_stemmer, language_code
 from sortal.text.strings import Strings
 from sortal.text.tokens import split_words
 from sortal.thesaurus import Source, Thesaurus
@@ -122,6 +122,7 @@ class ConceptClassifier(FoldedClassifier):
                 yield Model(labels.categories, table, folder.meanings, "concept", labels.multi_label, names.other, part)
 
         folds = np.append(lesson.folds, -1)[sample.places]
+        folds[~labels.known & (folds < FOLDS)] = -1  # the copy of a labelled text should profit from that label
         held_out = (np.flatnonzero(folds == fold) for fold in learned.without)
         return next(models([learned.linear], whole=True)), zip(
             held_out, models(learned.without.values(), whole=False), strict=True
@@ -129,6 +130,10 @@ class ConceptClassifier(FoldedClassifier):
 
     def _knowledge(self) -> Knowledge:
         language = language_code(self.language)
+        if not function_words(language) and not has_stemmer(language):
+            log.warning(
+                "sortal has no stems or function words for the language %r. Is that the code you meant?", language
+            )
         thesaurus = None if self.thesaurus is None else Thesaurus.open(self.thesaurus, language)
         if thesaurus is not None and language != "en" and thesaurus.layer_names == ["wordnet"]:
             thesaurus = None  # it would explain the German "Rat" as a rodent

@@ -10,7 +10,7 @@ from sortal.features.knowledge import Knowledge
 from sortal.features.lexicon import Lexicon
 from sortal.features.views import Views
 from sortal.kernels import in_threads
-from sortal.matrices import scaled_columns, shares
+from sortal.matrices import heaviest, scaled_columns, shares
 from sortal.model.meanings import Meanings
 from sortal.model.table import Table, quantise
 from sortal.text.terms import renumbered
@@ -41,11 +41,7 @@ class Folder:
 
         no_senses = sp.csr_array((n_pairs, pool.senses.shape[1]), dtype=np.float32)
         candidates = sp.vstack([pool.senses, no_senses, self._lexicon.senses[self._unseen]], format="csr")
-        if knowledge.thesaurus is not None:
-            candidates = shares(scaled_columns(candidates, np.where(_is_thing(knowledge.thesaurus), _THINGS_FIRST, 1)))
-        senses, sureness = _likeliest(candidates)
-        hinted = (sureness >= _SURE_SENSE) & _has_plain_broader(knowledge.thesaurus)[senses]
-        self.meanings = Meanings.of(knowledge.thesaurus, senses, hinted)
+        self.meanings = _meanings(candidates, knowledge.thesaurus)
 
     def table(self, linear: Linear, blank: np.ndarray, n_jobs: int | None) -> Table:
         views, pool = self._views, self._views.pool
@@ -60,14 +56,15 @@ class Folder:
         return Table(self._entries, *quantise(weights), offsets, norms, views.floor, pool.pair_window)
 
 
-def _likeliest(senses: sp.csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's likeliest concept, or -1, and its share."""
-    owners = np.repeat(np.arange(senses.shape[0]), np.diff(senses.indptr))
-    most, concepts = np.zeros(senses.shape[0], np.float32), np.full(senses.shape[0], -1, np.int32)
-    np.maximum.at(most, owners, senses.data)
-    best = senses.data == most[owners]
-    concepts[owners[best]] = senses.indices[best]
-    return concepts, most
+def _meanings(candidates: sp.csr_array, thesaurus: Thesaurus | None) -> Meanings:
+    """One sense for each term. `because` shows it only for a word that is surely a noun, and surely in that sense."""
+    if thesaurus is None:
+        return Meanings.of(None, np.full(candidates.shape[0], -1))
+    things = _is_thing(thesaurus)
+    senses, sureness = heaviest(shares(scaled_columns(candidates, np.where(things, _THINGS_FIRST, 1))))
+    sure = (sureness >= _SURE_SENSE) & (candidates @ things.astype(np.float32) >= _SURE_SENSE)
+    senses = np.where(sureness > 0, senses, -1)
+    return Meanings.of(thesaurus, senses, sure & _has_plain_broader(thesaurus)[senses])
 
 
 def _is_thing(thesaurus: Thesaurus) -> np.ndarray:
@@ -75,10 +72,8 @@ def _is_thing(thesaurus: Thesaurus) -> np.ndarray:
 
 
 @lru_cache(maxsize=2)
-def _has_plain_broader(thesaurus: Thesaurus | None) -> np.ndarray:
+def _has_plain_broader(thesaurus: Thesaurus) -> np.ndarray:
     """Per concept, and False for -1: whether it is a thing whose broader concept a reader would find telling."""
-    if thesaurus is None:
-        return np.zeros(1, bool)
     narrower = thesaurus.links("narrower")
     under = step = np.ones(len(thesaurus), np.float32)
     for _ in range(6):

@@ -38,10 +38,13 @@ class Labels:
         rows = [_labels_in(cell) for cell in cells]
         known = np.array([bool(row) or isinstance(cell, _SEVERAL) for cell, row in zip(cells, rows, strict=True)], bool)
 
+        if multi_label and _are_indicators(cells, rows):
+            raise InputError("The labels look like rows of 0 and 1. Give each text's categories as a list instead.")
         described = dict.fromkeys([] if other is None else [other]) | _described(categories)
         found = [label for row in rows for label in row]
         names = sorted({**described, **dict.fromkeys(found)}, key=lambda name: (isinstance(name, str), name))
-        _check_count(names, multi_label)
+        _check_count(names, multi_label and (known.any() or len(names) > 1))
+        _check_spellings(names, described)
         places = {name: place for place, name in enumerate(names)}
         columns = np.array([places[label] for label in found], np.int32)
         parts = np.ones(len(columns), bool), columns, offsets_of(list(map(len, rows)))
@@ -73,13 +76,15 @@ def _plain_list(values: Any, what: str) -> list[Any]:
 def _labels_in(cell: Any) -> list[Any]:
     if cell is None:
         return []
+    if isinstance(cell, Mapping):
+        raise InputError(f"A label is a string, a number, or a list of them, but one is {cell!r}.")
     labels = dict.fromkeys(map(_plain, cell if isinstance(cell, _SEVERAL) else [cell]))
     return [label for label in labels if not is_missing(label) and (not isinstance(label, str) or label.strip())]
 
 
 def _described(categories: Any) -> dict[Any, Any]:
     if isinstance(categories, Mapping):
-        return {_plain(name): description for name, description in categories.items()}
+        return {_plain(name): description for name, description in categories.items() if _labels_in(name)}
     return dict.fromkeys([] if categories is None else _labels_in(_plain_list(categories, "categories")))
 
 
@@ -96,3 +101,16 @@ def _check_count(names: list[Any], multi_label: bool) -> None:
             f"There are {len(names):,} categories, and the limit is {limits.CATEGORIES:,}. "
             "Check that the labels are categories, and not ids or free text."
         )
+
+
+def _are_indicators(cells: list[Any], rows: list[list[Any]]) -> bool:
+    widths = {len(cell) if isinstance(cell, _SEVERAL) else 1 for cell in cells if cell is not None}
+    return len(widths) == 1 and min(widths) > 1 and all(label in (0, 1) for row in rows for label in row)
+
+
+def _check_spellings(names: list[Any], described: Mapping[Any, Any]) -> None:
+    """A label that is nearly a given category would silently become a second one."""
+    spelt = {str(name).strip().casefold(): name for name in described}
+    for name in names:
+        if (twin := spelt.get(str(name).strip().casefold(), name)) != name:
+            raise InputError(f"{name!r} is nearly the category {twin!r}. Write both the same way.")

@@ -8,8 +8,9 @@ from sortal.classifiers.calibration import factor_for, mixing_weights, sharpness
 from sortal.classifiers.clusters import Clusters
 from sortal.classifiers.lesson import FOLDS, Lesson, folds_needed
 from sortal.classifiers.opinions import Opinion, first_guesses
-from sortal.classifiers.regression import Linear, regress, softmax
+from sortal.classifiers.regression import Linear, regress
 from sortal.kernels import in_threads
+from sortal.model.links import softmax
 from sortal.progress import track
 
 _PENALTY, _STEPS = 0.015, 20
@@ -27,6 +28,8 @@ class Learned(NamedTuple):
 def learn(lesson: Lesson, random: np.random.Generator, n_jobs: int | None, every_fold: bool) -> Learned:
     """Only as many folds are held out as calibration needs, unless `every_fold` is wanted."""
     labelled, unlabelled, n_categories = lesson.labelled, lesson.unlabelled, lesson.targets.shape[1]
+    if lesson.multi_label and not lesson.targets[labelled].any(1).all():
+        unlabelled = unlabelled[:0]  # a guess always names a category, and here a text may have none
     measuring = range(folds_needed(len(labelled)))
     if len(unlabelled) > max(len(labelled), _FEWEST_TO_CLUSTER):
         measuring = range(FOLDS, FOLDS + folds_needed(len(unlabelled)))
@@ -44,7 +47,7 @@ def learn(lesson: Lesson, random: np.random.Generator, n_jobs: int | None, every
     if len(unlabelled):
         beliefs[unlabelled] = _self_train(lesson, firsts, random, n_jobs)[unlabelled]
     next(stages)
-    targets, trust = _targets(lesson, beliefs)
+    targets, trust = _targets(lesson, beliefs, unlabelled)
     gains = lesson.views.gains(_view_shares((len(labelled) + len(unlabelled) / 10) / n_categories))
 
     def fit_without(fold: int | None) -> Linear:
@@ -103,9 +106,9 @@ def _self_train(lesson: Lesson, firsts: list[Opinion], random: np.random.Generat
     return softmax(scores * sharpness(np.tensordot(weights, unseen, 1), truth, usual, firmness=20))
 
 
-def _targets(lesson: Lesson, beliefs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _targets(lesson: Lesson, beliefs: np.ndarray, unlabelled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's target, and how much it counts: a guess by its confidence, and any text less in a large category."""
-    targets, trust, unlabelled = beliefs.copy(), lesson.trust.copy(), lesson.unlabelled
+    targets, trust = beliefs.copy(), lesson.trust.copy()
     targets[unlabelled] = softmax(2.5 * np.log(beliefs[unlabelled] + 1e-9))
     trust[unlabelled] = _GUESS_TRUST * targets[unlabelled].max(1)
     if not lesson.multi_label and trust.any():

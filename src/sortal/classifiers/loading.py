@@ -11,5 +11,5 @@ def load(path: StrPath) -> FoldedClassifier:
     model = Model.load(path)
     kind = sortal.LatentConceptClassifier if model.method == "latent" else sortal.ConceptClassifier
     estimator = kind(categories=model.categories)
-    estimator.model_ = model
+    estimator.model_, estimator.multi_label = model, model.multi_label
     return estimator

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sortal.classifiers.lesson import Lesson
-from sortal.classifiers.regression import softmax
+from sortal.model.links import softmax
 
 _CATCH_ALL_SHARE = 0.12
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sortal.features.design import Design
+from sortal.model.links import sigmoid, softmax
 
 _LONGEST_MOVE = 8.0  # of any score in one Newton step, which a flat loss would otherwise send far off
 
@@ -31,15 +32,6 @@ class Linear(NamedTuple):
 
     def plus(self, other: "Linear") -> "Linear":
         return Linear(self.weights + other.weights, self.offsets + other.offsets)
-
-
-def softmax(scores: np.ndarray) -> np.ndarray:
-    odds = np.exp(scores - scores.max(-1, keepdims=True))
-    return odds / odds.sum(-1, keepdims=True)
-
-
-def sigmoid(scores: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(scores / 2)
 
 
 def regress(

@@ -14,7 +14,7 @@ import scipy.sparse as sp
 from sortal.errors import InputError
 from sortal.matrices import unit
 from sortal.model import Model
-from sortal.model.review import _MESSAGES
+from sortal.model.review import MESSAGES
 from sortal.model.scoring import EMPTY, NO_KNOWN_WORDS, NON_ANSWER
 from sortal.text.copies import copy_groups
 from sortal.text.strings import Strings
@@ -24,7 +24,7 @@ from sortal.vectors.static import StaticVectors
 _BLOCK = 4_000  # texts are compared within blocks, so the work grows linearly
 _CANDIDATES_PER_PICK, _NEIGHBOURS = 10, 20
 _LONGEST_TEXT, _OPENING = 20_000, 1_000
-_SILENT, _UNKNOWN = (_MESSAGES[EMPTY], _MESSAGES[NON_ANSWER]), _MESSAGES[NO_KNOWN_WORDS]
+_SILENT, _UNKNOWN = (MESSAGES[EMPTY], MESSAGES[NON_ANSWER]), MESSAGES[NO_KNOWN_WORDS]
 
 
 def suggest(model: Model, texts: Strings, n: int, labelled_hashes: Any = (), n_jobs: int | None = None) -> list[int]:

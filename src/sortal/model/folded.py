@@ -10,6 +10,7 @@ import numpy as np
 
 from sortal.files import StrPath
 from sortal.kernels import in_threads
+from sortal.model.links import sigmoid, softmax
 from sortal.model.meanings import Meanings
 from sortal.model.prediction import Answers, Evidence, Prediction
 from sortal.model.reasons import BECAUSE_BYTES, TERM, score_with_reasons
@@ -136,10 +137,7 @@ class Model:
         return join(in_threads(lambda job: work(*job), jobs, n_jobs))
 
     def _probabilities(self, scores: np.ndarray) -> np.ndarray:
-        if self.multi_label:
-            return 0.5 + 0.5 * np.tanh(scores / 2)
-        odds = np.exp(scores - scores.max(1, keepdims=True))
-        return odds / odds.sum(1, keepdims=True)
+        return sigmoid(scores) if self.multi_label else softmax(scores)
 
     def _encoded(self, texts: Strings) -> np.ndarray:
         if self.encoder is None:

@@ -5,7 +5,7 @@ import numpy as np
 from sortal.kernels import kernel
 from sortal.model.scoring import EMPTY, NON_ANSWER, make_scratch, score_tokens
 from sortal.text import characters as chars
-from sortal.text.index import BEGINNING
+from sortal.text.index import BEGINNING, PHRASE
 from sortal.text.tokens import read_character
 
 # One term of one text. `start` and `end` count bytes in the texts' buffer.
@@ -14,6 +14,7 @@ TERM = np.dtype(
 )
 _REASONS, _LONGEST_PIECE = 3, 60
 _WEAKEST_REASON = 0.2  # as a share of the strongest
+_PHRASE_FIRST = 3  # "heart attack" explains more than "heart", and stands for its words' weight too
 BECAUSE_BYTES = _REASONS * (2 * _LONGEST_PIECE + 5)
 
 
@@ -106,6 +107,6 @@ def score_with_reasons(
             last = tokens[first.token + first.length - 1]
             term.term, term.kind, term.amount = first.term, first.kind, tallies[at].amount
             term.start, term.end = tokens[first.token].start, last.start + last.size
-            pulls[at] = term.amount * weights[term.term, wanted[text]]
+            pulls[at] = term.amount * weights[term.term, wanted[text]] * (_PHRASE_FIRST if first.kind == PHRASE else 1)
         term_offsets[text + 1] = term_offsets[text] + count
         because_offsets[text + 1] = _write_because(utf8, terms, pulls, hints, because, because_offsets[text])

@@ -12,7 +12,7 @@ from sortal.text.strings import Strings
 from sortal.text.tokens import hash_words
 
 CLOSE_CALL, UNLIKE, BORDERLINE, WRONG_LABEL, WRONG_LABELS, TOO_DOUBTFUL = range(4, 10)
-_MESSAGES = {
+MESSAGES = {
     SCORED: "",
     EMPTY: "empty text",
     NON_ANSWER: "not an answer",
@@ -55,14 +55,14 @@ class Verdicts(NamedTuple):
     chosen: np.ndarray | None
 
     def messages(self, categories: Sequence[Any]) -> Strings:
-        shape = (len(_MESSAGES), len(categories), len(categories))
+        shape = (len(MESSAGES), len(categories), len(categories))
         named = self.reasons >= CLOSE_CALL
         cases = np.ravel_multi_index(
             (self.reasons, self.first * named, self.second * (self.reasons == CLOSE_CALL)), shape
         )
         cases, places = np.unique(cases, return_inverse=True)
         parts = zip(*(part.tolist() for part in np.unravel_index(cases, shape)), strict=True)
-        return Strings.of(_MESSAGES[reason].format(categories[a], categories[b]) for reason, a, b in parts).take(places)
+        return Strings.of(MESSAGES[reason].format(categories[a], categories[b]) for reason, a, b in parts).take(places)
 
     def answers(self, because: Strings, categories: Sequence[Any], other: int, min_confidence: float) -> Answers:
         """Leave out the category of an empty text, of a non-answer if there is no catch-all, and of a doubtful text."""

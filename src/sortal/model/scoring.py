@@ -23,7 +23,7 @@ _AHEAD = 24  # rows: about as many as are added while one comes from memory
 def _is_non_answer(tokens: np.ndarray, slots: np.ndarray, bits: int) -> bool:
     key, words = 0, 0
     for token in tokens:
-        if not token.flags & tk.SYMBOL or token.size > 3:  # an emoji is an answer, and a question mark is not
+        if not token.flags & tk.SYMBOL or token.size > 1:  # an emoji is an answer, and a question mark is not
             key, words = answer_key(key, token.hash), words + 1
     return words == 0 or has_key(slots, bits, key)
 

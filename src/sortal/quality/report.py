@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from sortal.model import Answers, Model, Prediction
-from sortal.model.review import _MESSAGES, UNLIKE
+from sortal.model.review import MESSAGES, UNLIKE
 from sortal.model.scoring import NO_KNOWN_WORDS
 from sortal.quality import baseline, charts
 from sortal.quality.evaluation import Evaluation, Outcome
@@ -22,7 +22,7 @@ from sortal.quality.totals import category_totals, sorted_rows
 from sortal.quality.trials import WORST
 from sortal.text.strings import Strings
 
-_MISFIT_REVIEWS = (_MESSAGES[UNLIKE], _MESSAGES[NO_KNOWN_WORDS])
+_MISFIT_REVIEWS = (MESSAGES[UNLIKE], MESSAGES[NO_KNOWN_WORDS])
 _LONGEST_QUOTE = 600
 _EXPLAINED_TEXTS, _EXPLAINED_BYTES = 4_000, 1_500
 _TOP_CONFUSIONS = 10

@@ -17,9 +17,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from sortal.classifiers.latent.estimator import EM_ROUNDS, UNLABELLED_WORTH
-from sortal.classifiers.latent.vocabulary import Vocabulary, heaviest_columns
+from sortal.classifiers.latent.vocabulary import Vocabulary
 from sortal.features.selection import select_features
-from sortal.matrices import one_hot, scaled, shares, used_columns
+from sortal.matrices import heaviest, one_hot, scaled, shares, used_columns
 from sortal.senses import Disambiguator
 from sortal.text.strings import Strings
 from sortal.thesaurus import Thesaurus
@@ -120,7 +120,8 @@ def nearest_learned(ancestors: list[sp.csr_array], unseen: np.ndarray, learned: 
     for up, above_unseen in enumerate(ancestors):
         for down, above_learned in enumerate(ancestors):
             nearness = nearness.maximum((above_unseen[unseen] @ above_learned[learned].T).sign() * 0.5 ** (up + down))
-    return scaled(one_hot(heaviest_columns(nearness), len(learned)), nearness.max(axis=1).toarray())
+    nearest, weights = heaviest(nearness)
+    return scaled(one_hot(nearest, len(learned)), weights)
 
 
 def _best(counts: sp.csr_array, split: Split) -> np.ndarray:

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 import polars as pl
 
 from sortal.errors import InputError
-from sortal.files import StrPath, replacing
+from sortal.files import StrPath, is_device, replacing
 from sortal.tables.json_lines import with_keys
 from sortal.tables.streams import is_standard_input, name_of, suffix_of
 from sortal.tables.table import FORMULA, Addition, Dialect, Table, as_cells
@@ -29,7 +29,7 @@ def check_output(output: StrPath, inputs: Iterable[StrPath | None]) -> None:
     target = Path(os.path.realpath(output))
     if target.is_dir():
         raise InputError(f"{output} is a folder. Give a file to write, such as {Path(output) / 'sorted.csv'}.")
-    if _is_device(output):
+    if is_device(output):
         return
     for source in filter(None, inputs):
         with suppress(OSError):  # an input that is no file, or an output that is not there yet
@@ -72,16 +72,11 @@ def write_table(additions: Iterable[Addition], output: StrPath | None) -> None:
             _write_delimited(additions, file, suffix)
 
 
-def _is_device(path: StrPath) -> bool:
-    """Whether this is a pipe or the like of /dev/null, which must be written to and not replaced."""
-    return Path(path).is_fifo() or Path(path).is_char_device()
-
-
 @contextmanager
 def _opened(output: StrPath) -> Iterator[Any]:
     try:
         with ExitStack() as opened:
-            path = Path(output) if _is_device(output) else opened.enter_context(replacing(output))
+            path = opened.enter_context(replacing(output))
             file: Any = opened.enter_context(path.open("wb"))
             if os.fspath(output).lower().endswith(".gz"):
                 file = opened.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0))

@@ -47,15 +47,19 @@ def language_code(language: str) -> str:
     return "no" if code in ("nb", "nn") else code
 
 
+def has_stemmer(language: str) -> bool:
+    return _SNOWBALL.get(language, language) in Stemmer.algorithms()
+
+
 def stem_words(words: Sequence[str], language: str) -> list[str]:
     """Snowball stems of folded words; Porter's if `language` is "porter". Never empty for a word that is not.
 
     Words of a language that Snowball lacks stay as they are.
     """
-    algorithm = _SNOWBALL.get(language, language)
-    if algorithm not in Stemmer.algorithms():
+    if not has_stemmer(language):
         return list(words)
-    stems = Stemmer.Stemmer(algorithm, 0).stemWords(words)  # one stemmer must not serve two threads
+    stemmer = Stemmer.Stemmer(_SNOWBALL.get(language, language), 0)  # one stemmer must not serve two threads
+    stems = stemmer.stemWords(words)
     return [stem or word for stem, word in zip(stems, words, strict=True)]
 
 

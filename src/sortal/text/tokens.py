@@ -15,7 +15,7 @@ from sortal.text.characters import characters, fold
 from sortal.text.strings import Strings
 
 # A token's flags. The first few are the kinds of its characters.
-HAS_UPPER, HAS_LOWER, HAS_DIGIT, HAS_LETTER = chars.UPPER, chars.LOWER, chars.DIGIT, chars.LETTER
+HAS_LOWER, HAS_DIGIT, HAS_LETTER = chars.LOWER, chars.DIGIT, chars.LETTER
 SYMBOL, UNSPACED, PUNCTUATION = chars.SYMBOL, chars.UNSPACED, chars.PUNCTUATION
 CAPITALISED = 2048
 ACRONYM = 4096  # all capitals, and not one of three such words in a row

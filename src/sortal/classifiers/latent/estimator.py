@@ -11,12 +11,12 @@ from sortal.classifiers.base import Fold, FoldedClassifier
 from sortal.classifiers.labels import Labels
 from sortal.classifiers.latent import start
 from sortal.classifiers.latent.em import Problem, Tables
-from sortal.classifiers.latent.vocabulary import Vocabulary, heaviest_columns
+from sortal.classifiers.latent.vocabulary import Vocabulary
 from sortal.classifiers.names import Names
 from sortal.errors import InputError
 from sortal.features.knowledge import Knowledge
 from sortal.features.selection import select_features
-from sortal.matrices import one_hot, presence, scaled, scaled_columns, with_data
+from sortal.matrices import heaviest, one_hot, presence, scaled, scaled_columns, with_data
 from sortal.model import Model
 from sortal.model.meanings import Meanings
 from sortal.model.review import non_answer_entries
@@ -244,6 +244,6 @@ def _folded(learned: _Learned, vocabulary: Vocabulary, labels: Labels) -> Model:
     table = Table(
         entries, *quantise(logs - logs.mean(axis=1, keepdims=True)), offsets, np.zeros(0), tagged=vocabulary.tagged
     )
-    likeliest = heaviest_columns(scaled_columns(learned.tables.features, learned.tables.concepts.sum(axis=1)))
+    likeliest, _ = heaviest(scaled_columns(learned.tables.features, learned.tables.concepts.sum(axis=1)))
     senses = np.array([each.index if isinstance(each, Concept) else -1 for each in learned.concepts])[likeliest]
     return Model(labels.categories, table, Meanings.of(vocabulary.thesaurus, senses), method="latent")

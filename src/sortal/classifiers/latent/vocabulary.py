@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 import scipy.sparse as sp
 
-from sortal.matrices import one_hot, places_in, shares, used_columns
+from sortal.matrices import heaviest, one_hot, places_in, shares, used_columns
 from sortal.text.index import entries_of
 from sortal.text.languages import function_words
 from sortal.text.strings import Strings
@@ -48,7 +48,7 @@ class Vocabulary:
         counts, grouping = found.counts(), one_hot(columns, len(self._keys) + len(found.listed))
         self.counts = counts @ grouping
         self._forms = shares(sp.csr_array(grouping.T * counts.sum(axis=0)))  # (n_candidates, n_terms)
-        self._commonest = heaviest_columns(self._forms)
+        self._commonest = heaviest(self._forms)[0]
 
     def spellings(self, features: np.ndarray) -> list[str]:
         """Each feature's commonest form."""
@@ -91,9 +91,3 @@ class Vocabulary:
 def _is_content(word: str) -> bool:
     """Whether a token is a word, and not a number, a symbol or one Latin letter."""
     return word[:1].isalpha() and (len(word) > 1 or not word.isascii())
-
-
-def heaviest_columns(rows: sp.csr_array) -> np.ndarray:
-    """Where each row's largest entry is. Unlike scipy's `argmax`, this has no loop in Python."""
-    order = np.lexsort((-rows.data, np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))))
-    return np.append(rows.indices[order], 0)[rows.indptr[:-1]]
