@@ -30,7 +30,7 @@ _NON_ANSWERS = (
 )
 _CLOSE = 0.5  # the runner-up's probability as a share of the winner's
 _SURE = 0.5
-_WRONG = 0.15  # a label looks wrong if its probability is under this share of the likeliest alternative's
+_WRONG = 0.25  # a label looks wrong if its probability is under this share of the likeliest alternative's
 
 
 def non_answer_entries(except_for: Iterable[Sequence[str]] = ()) -> np.ndarray:
