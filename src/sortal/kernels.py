@@ -64,3 +64,8 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item], n_jobs: in
 def side_by_side(n_jobs: int | None, *jobs: Callable[[], Any]) -> list[Any]:
     """The result of each job, run on threads."""
     return in_threads(lambda job: job(), jobs, n_jobs)
+
+
+def blocks(count: int, size: int) -> list[slice]:
+    """`range(count)` in consecutive pieces of at most `size`; always at least one."""
+    return [slice(start, min(start + size, count)) for start in range(0, max(count, 1), size)]

@@ -6,7 +6,10 @@ import numpy as np
 import scipy.sparse as sp
 
 from sortal.kernels import kernel
+from sortal.machine import add_scaled, prefetch
 from sortal.storage import read_only
+
+_AHEAD = 12  # entries: how early a product asks for the dense row that it will need
 
 
 def squares(rows: Any) -> np.ndarray:
@@ -97,12 +100,18 @@ def to_bytes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _multiply(
     offsets: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: np.ndarray, product: np.ndarray, back: bool
 ) -> None:
+    width, last = dense.shape[1], offsets[-1] - 1
     for row in range(len(offsets) - 1):
         for at in range(offsets[row], offsets[row + 1]):
-            column, value = np.uint64(columns[at]), values[at]
-            source, target = dense[np.uint64(row) if back else column], product[column if back else np.uint64(row)]
-            for place in range(len(target)):
-                target[place] += value * source[place]
+            column, soon = columns[np.uint64(at)] * width, columns[np.uint64(min(at + _AHEAD, last))] * width
+            if back:
+                prefetch(product, soon)
+                prefetch(product, soon + width - 1)
+                add_scaled(product, column, dense, row * width, values[np.uint64(at)], width)
+            else:
+                prefetch(dense, soon)
+                prefetch(dense, soon + width - 1)
+                add_scaled(product, row * width, dense, column, values[np.uint64(at)], width)
 
 
 def times(rows: sp.csr_array, dense: np.ndarray, transposed: bool = False) -> np.ndarray:

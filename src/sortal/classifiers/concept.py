@@ -163,7 +163,13 @@ def _lesson(
     trust = np.append(sample.known * (1 + np.log(sample.copies.clip(1))), named).astype(np.float32)
     targets = np.vstack([sample.targets, np.eye(n_categories, dtype=np.float32)])
     return Lesson(
-        Views(pool, knowledge, cues, encoded), targets, trust > 0, trust, n_texts, names.other, labels.multi_label
+        Views(pool, knowledge, cues, encoded, n_jobs),
+        targets,
+        trust > 0,
+        trust,
+        n_texts,
+        names.other,
+        labels.multi_label,
     )
 
 

@@ -1,6 +1,6 @@
 """Collapsing a regression over the views into one table of terms by categories."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 import scipy.sparse as sp
@@ -9,7 +9,7 @@ from sortal.classifiers.regression import Linear
 from sortal.features.knowledge import Knowledge
 from sortal.features.lexicon import Lexicon
 from sortal.features.views import Views
-from sortal.kernels import in_threads
+from sortal.kernels import blocks, side_by_side
 from sortal.matrices import heaviest, scaled_columns, shares
 from sortal.model.meanings import Meanings
 from sortal.model.table import Table, quantise
@@ -46,12 +46,18 @@ class Folder:
     def table(self, linear: Linear, blank: np.ndarray, n_jobs: int | None) -> Table:
         views, pool = self._views, self._views.pool
 
+        def fold_seen(terms: slice) -> tuple[np.ndarray, np.ndarray]:
+            return views.fold(pool.rows.part(terms), pool.weights[terms], linear.weights)
+
         def fold_unseen(terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             return views.fold(self._lexicon.rows(terms), np.ones(len(terms), np.float32), linear.weights)
 
-        blocks = [self._unseen[start : start + _BLOCK] for start in range(0, len(self._unseen), _BLOCK)]
-        parts = [views.fold(pool.rows, pool.weights, linear.weights), views.fold_pairs(linear.weights)]
-        weights, norms = map(np.concatenate, zip(*parts, *in_threads(fold_unseen, blocks, n_jobs), strict=True))
+        jobs = [
+            *(partial(fold_seen, block) for block in blocks(len(pool.words), _BLOCK)),
+            partial(views.fold_pairs, linear.weights),
+            *(partial(fold_unseen, self._unseen[block]) for block in blocks(len(self._unseen), _BLOCK)),
+        ]
+        weights, norms = map(np.concatenate, zip(*side_by_side(n_jobs, *jobs), strict=True))
         offsets = np.stack([linear.offsets, blank]).astype(np.float32)
         return Table(self._entries, *quantise(weights), offsets, norms, views.floor, pool.pair_window)
 

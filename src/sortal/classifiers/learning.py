@@ -13,7 +13,8 @@ from sortal.kernels import in_threads
 from sortal.model.links import softmax
 from sortal.progress import track
 
-_PENALTY, _STEPS = 0.015, 20
+_PENALTY = 0.015
+_STEPS, _HURRIED_STEPS, _HURRY = 20, 14, 8_000  # on more rows than that, the last steps cost seconds and gain little
 _GUESS_TRUST = 0.3  # of a sure guess, against a label's 1
 _MANY_LABELS, _MANY_GUESSES = 40, 1_000  # per category, and in all: from here on the first guess adds little
 _FEWEST_TO_CLUSTER = 20
@@ -61,7 +62,7 @@ def learn(lesson: Lesson, random: np.random.Generator, n_jobs: int | None, every
                 targets[rows],
                 trust[rows],
                 penalty=_PENALTY,
-                steps=_STEPS,
+                steps=_STEPS if lesson.n_texts <= _HURRY else _HURRIED_STEPS,
                 bias=1.0 if lesson.multi_label else 0.01,
                 start=head_start * first.scores[rows] if first else None,
                 separately=lesson.multi_label,

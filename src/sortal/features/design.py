@@ -38,4 +38,4 @@ class Design:
     def transposed_times(self, values: np.ndarray) -> np.ndarray:
         """The matrix, transposed, times `values` (n_texts, k)."""
         sparse = times(self.term_features, times(self.counts, values, transposed=True), transposed=True)
-        return np.concatenate([self.dense.T @ values, sparse, times(self.pairs, values, transposed=True)])
+        return np.concatenate([(values.T @ self.dense).T, sparse, times(self.pairs, values, transposed=True)])

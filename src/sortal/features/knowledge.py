@@ -45,6 +45,9 @@ class TermRows(NamedTuple):
     content: np.ndarray  # bool: neither a function word nor a number
     senses: sp.csr_array  # (n, n_concepts), rows summing to 1
 
+    def part(self, terms: slice) -> "TermRows":
+        return self._make(column[terms] for column in self)
+
     @classmethod
     def concatenate(cls, parts: Sequence["TermRows"]) -> "TermRows":
         columns = zip(*parts, strict=True)

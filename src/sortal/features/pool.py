@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from sortal.features.boilerplate import in_boilerplate
 from sortal.features.knowledge import Knowledge, TermRows
 from sortal.features.lexicon import Lexicon
-from sortal.kernels import in_threads, side_by_side
+from sortal.kernels import blocks, in_threads, side_by_side
 from sortal.matrices import presence, scaled_columns, used_columns
 from sortal.progress import log
 from sortal.senses.collection import settle_senses, word_contexts
@@ -23,6 +23,7 @@ from sortal.thesaurus.coverage import describe_coverage
 from sortal.thesaurus.layer import ranges
 
 _MOST_WORDS, _MOST_PAIRS = 40_000, 40_000  # beyond the lexicon's; they bound a model's size
+_CONTEXT_TEXTS = 4_200  # enough to settle senses; the texts come in no order, and the names last
 _BLOCK = 4_096  # terms whose dense rows stay in the processor's cache
 _PAIR_WINDOW, _UNSPACED_PAIR_WINDOW = 60, 2_000  # in a script without spaces, the pairs are the words
 
@@ -136,11 +137,10 @@ def _settled_rows(
     chosen, listed = senses, np.flatnonzero(np.diff(senses.indptr))
     if len(listed):
         contexts = np.zeros_like(vectors)
-        contexts[listed] = word_contexts(counts[:, listed], vectors[listed])
+        contexts[listed] = word_contexts(counts[-_CONTEXT_TEXTS:][:, listed], vectors[listed])
         senses, chosen = settle_senses(senses, contexts, knowledge.concept_vectors)
 
     def describe(block: slice) -> TermRows:
         return knowledge.describe(terms[block], senses[block], (vectors[block], piece_counts[block]))
 
-    blocks = [slice(start, min(start + _BLOCK, len(terms))) for start in range(0, max(len(terms), 1), _BLOCK)]
-    return TermRows.concatenate(in_threads(describe, blocks, n_jobs)), chosen
+    return TermRows.concatenate(in_threads(describe, blocks(len(terms), _BLOCK), n_jobs)), chosen

@@ -9,6 +9,7 @@ from sortal.features.cues import Cues
 from sortal.features.design import Design
 from sortal.features.knowledge import Knowledge, TermRows
 from sortal.features.pool import Pool
+from sortal.kernels import blocks, in_threads
 from sortal.matrices import (
     one_hot,
     places_in,
@@ -32,7 +33,9 @@ class Views:
     All term views share one normaliser, and pairs have their own. A view's mean square over the pool is about 1.
     """
 
-    def __init__(self, pool: Pool, knowledge: Knowledge, cues: Cues, encoded: np.ndarray | None = None) -> None:
+    def __init__(
+        self, pool: Pool, knowledge: Knowledge, cues: Cues, encoded: np.ndarray | None = None, n_jobs: int | None = None
+    ) -> None:
         self.pool, self._knowledge, self._cues = pool, knowledge, cues
         self.trust_in_vectors = knowledge.trust_in_vectors
         rows, n_texts = pool.rows, pool.counts.shape[0]
@@ -54,7 +57,9 @@ class Views:
         norms = self._norms(parts)
         self.floor = _FLOOR * float(np.median(tf_squares @ norms)) + 1e-6
         self.counts = scaled(counts, (self.floor + tf_squares @ norms) ** -0.5)
-        both = times(self.counts, rows.vectors)
+        both = np.vstack(
+            in_threads(lambda part: times(self.counts[part], rows.vectors), blocks(n_texts, 1_000), n_jobs)
+        )
         dense = np.hsplit(both, 2)
         self.stems, concepts, cue = self._sparse(parts)
         self.cue_scores = (self.counts @ cue).toarray()
@@ -70,10 +75,10 @@ class Views:
         self.encoded = np.zeros((n_texts, 0), np.float32) if encoded is None else encoded
         self.vectors, self.meanings = dense
         sample = self.counts[:: 1 + n_texts // 500]
-        blocks = [*dense, self.encoded, sample @ self.stems, sample @ concepts, self.cue_scores, pairs]
-        self._scales = np.array([1 / np.sqrt(_spread(block) + 1e-9) for block in blocks], np.float32)
+        by_view = [*dense, self.encoded, sample @ self.stems, sample @ concepts, self.cue_scores, pairs]
+        self._scales = np.array([1 / np.sqrt(_spread(block) + 1e-9) for block in by_view], np.float32)
         self._scales[-1] = 1  # where few pairs repeat, those that do should not count the more for it
-        self._widths = [block.shape[1] for block in blocks]
+        self._widths = [block.shape[1] for block in by_view]
         features = sp.hstack([self.stems, concepts, cue], format="csr")
         self.design = Design(
             np.hstack([both, self.encoded]), self.counts, features, pairs, np.arange(sum(self._widths))

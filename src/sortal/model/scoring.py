@@ -8,9 +8,9 @@ Callers pass arrays that `Table` has checked: nothing here checks a bound.
 import numpy as np
 
 from sortal.kernels import kernel
+from sortal.machine import add_scaled, prefetch
 from sortal.text import tokens as tk
 from sortal.text.index import FOUND, FOUND_PER_TOKEN, answer_key, find, has_key
-from sortal.text.machine import prefetch
 from sortal.text.tally import TALLY, tally
 from sortal.text.tokens import TOKEN, scan
 
@@ -38,9 +38,7 @@ def _add_rows(tallies: np.ndarray, weights: np.ndarray, scale: float, scores: np
         if at < 0:
             continue
         entry = tallies[at]
-        row, amount = weights[np.uint64(entry.term)], entry.amount * np.float32(scale)
-        for category in range(len(scores)):
-            scores[category] += amount * np.float32(row[category])
+        add_scaled(scores, 0, weights, entry.term * len(scores), entry.amount * np.float32(scale), len(scores))
 
 
 @kernel(inline="always")

@@ -86,7 +86,9 @@ def _opened(output: StrPath) -> Iterator[Any]:
             error.filename = os.fspath(output)
         raise
     except pl.exceptions.PolarsError as error:
-        raise InputError(f"Cannot write {name_of(output)}: {error}. Try another format.") from error
+        raise InputError(
+            f"Cannot write {name_of(output)}: {error}. Check that the disk has room, or try another format."
+        ) from error
 
 
 def _dialect(table: Table, suffix: str | None) -> Dialect:
@@ -143,5 +145,7 @@ def _write_parquet(additions: Iterable[Addition], file: BinaryIO) -> None:
         parts: list[Path] = []
         for table, added in additions:
             parts.append(Path(folder, f"{len(parts)}.parquet"))
-            table.frame.with_columns(added).write_parquet(parts[-1], compression="lz4", statistics=False)
+            batch = io.BytesIO()  # polars would report a full disk as a damaged file
+            table.frame.with_columns(added).write_parquet(batch, compression="lz4", statistics=False)
+            parts[-1].write_bytes(batch.getvalue())
         pl.scan_parquet(parts, glob=False, hive_partitioning=False).sink_parquet(file)

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sortal.kernels import kernel
+from sortal.machine import prefetch
 from sortal.storage import read_only
 from sortal.text import tokens as tk
 from sortal.text.characters import characters
-from sortal.text.machine import prefetch
 from sortal.text.tokens import Tokens, home_slot, read_character
 
 # A key of 0 marks a free slot. `term` is -1 for a word or a phrase's beginning that is no term itself.

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from sortal.kernels import kernel
+from sortal.machine import prefetch
 from sortal.storage import read_only
 from sortal.text.index import PAIR, TermIndex
-from sortal.text.machine import prefetch
 from sortal.text.tokens import Tokens, home_slot
 
 # A distinct term of one text: `amount` multiplies its row, and `found` is its first occurrence.
