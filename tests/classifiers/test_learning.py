@@ -65,6 +65,16 @@ def test_regression_agrees_with_scikit_learn(design, separately):
     np.testing.assert_allclose(ours, expected, atol=2e-3)
 
 
+def test_writing_out_the_gram_matrix_changes_no_score(design, monkeypatch):
+    def scores():
+        targets = np.eye(25, dtype=np.float32)[np.arange(60) % 25]
+        return regress(design, np.ones(12, np.float32), targets, np.ones(60), penalty=0.5, steps=20).scores(design)
+
+    in_factors = scores()
+    monkeypatch.setattr("sortal.classifiers.regression._MANY_CATEGORIES", 2)
+    np.testing.assert_allclose(scores(), in_factors, atol=1e-3)
+
+
 def test_labels_move_the_mix_toward_the_opinion_that_is_right_but_few_move_it_little():
     random = np.random.default_rng(0)
     truth = np.eye(3, dtype=np.float32)[np.arange(300) % 3]

@@ -74,8 +74,8 @@ def _plain_list(values: Any, what: str) -> list[Any]:
 
 
 def _labels_in(cell: Any) -> list[Any]:
-    if cell is None:
-        return []
+    if cell is None or type(cell) is str:
+        return [cell] if cell and cell.strip() else []
     if isinstance(cell, Mapping):
         raise InputError(f"A label is a string, a number, or a list of them, but one is {cell!r}.")
     labels = dict.fromkeys(map(_plain, cell if isinstance(cell, _SEVERAL) else [cell]))

@@ -6,8 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sortal.features.design import Design
+from sortal.kernels import blocks
 from sortal.model.links import sigmoid, softmax
 
+Product = Callable[[np.ndarray], np.ndarray]
+
+_MANY_CATEGORIES, _LARGEST_GRAM = 200, 6_000
 _LONGEST_MOVE = 8.0  # of any score in one Newton step, which a flat loss would otherwise send far off
 
 
@@ -67,14 +71,30 @@ def regress(
         return scores - centre @ scores + bias * duals.sum(0)
 
     scores = np.zeros_like(targets) if start is None else start.astype(np.float32)
-    duals = _minimise(gram_times, scores, targets, trust.astype(np.float32), penalty, steps, separately)
+    duals = _minimise(
+        _cheapest(gram_times, *targets.shape, steps),
+        scores,
+        targets,
+        trust.astype(np.float32),
+        penalty,
+        steps,
+        separately,
+    )
     own_weights, weights = weights_of(duals), np.zeros((len(gains), targets.shape[1]), np.float32)
     weights[design.columns] = own_weights
     return Linear(weights, bias * duals.sum(0) - centre @ design.times(own_weights))
 
 
+def _cheapest(gram_times: Product, n_texts: int, k: int, steps: int) -> Product:
+    """With hundreds of categories and few texts for each, writing the Gram matrix out costs less than the steps."""
+    if k < _MANY_CATEGORIES or n_texts > min(k * steps // 2, _LARGEST_GRAM):
+        return gram_times
+    pieces = (np.eye(n_texts, block.stop - block.start, -block.start, np.float32) for block in blocks(n_texts, k))
+    return np.hstack(list(map(gram_times, pieces))).__matmul__
+
+
 def _minimise(
-    gram_times: Callable[[np.ndarray], np.ndarray],
+    gram_times: Product,
     scores: np.ndarray,
     targets: np.ndarray,
     trust: np.ndarray,

@@ -11,7 +11,7 @@ from sortal.features.lexicon import Lexicon
 from sortal.kernels import blocks, in_threads, side_by_side
 from sortal.matrices import presence, scaled_columns, used_columns
 from sortal.progress import log
-from sortal.senses.collection import settle_senses, word_contexts
+from sortal.senses.collection import settle_senses
 from sortal.text import tokens as tk
 from sortal.text.index import TEXT_START, TermIndex, entries_of, pair_key
 from sortal.text.languages import stem_words
@@ -23,7 +23,6 @@ from sortal.thesaurus.coverage import describe_coverage
 from sortal.thesaurus.layer import ranges
 
 _MOST_WORDS, _MOST_PAIRS = 40_000, 40_000  # beyond the lexicon's; they bound a model's size
-_CONTEXT_TEXTS = 4_200  # enough to settle senses; the texts come in no order, and the names last
 _BLOCK = 4_096  # terms whose dense rows stay in the processor's cache
 _PAIR_WINDOW, _UNSPACED_PAIR_WINDOW = 60, 2_000  # in a script without spaces, the pairs are the words
 
@@ -134,11 +133,7 @@ def _settled_rows(
     senses, (vectors, piece_counts) = side_by_side(
         n_jobs, lambda: knowledge.senses(terms), lambda: knowledge.pieces(terms)
     )
-    chosen, listed = senses, np.flatnonzero(np.diff(senses.indptr))
-    if len(listed):
-        contexts = np.zeros_like(vectors)
-        contexts[listed] = word_contexts(counts[-_CONTEXT_TEXTS:][:, listed], vectors[listed])
-        senses, chosen = settle_senses(senses, contexts, knowledge.concept_vectors)
+    senses, chosen = settle_senses(senses, counts, vectors, knowledge.concept_vectors)
 
     def describe(block: slice) -> TermRows:
         return knowledge.describe(terms[block], senses[block], (vectors[block], piece_counts[block]))

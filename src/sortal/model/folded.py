@@ -102,7 +102,12 @@ class Model:
         if self.multi_label:
             chosen = self._by_part(lambda _, part: self._scores(part) > 0, np.concatenate, texts, n_jobs)
             return [self.classes[row].tolist() for row in chosen]
-        return self.classes[self._by_part(lambda _, part: self._scores(part).argmax(1), np.concatenate, texts, n_jobs)]
+        strings = as_texts(texts)
+        if len(strings.offsets) == 2:  # for one text, sharing out the work would be a good part of the time
+            return self.classes.take(self._scores(strings).argmax(1))
+        return self.classes[
+            self._by_part(lambda _, part: self._scores(part).argmax(1), np.concatenate, strings, n_jobs)
+        ]
 
     def answer(self, texts: Any, min_confidence: float = 0.0, n_jobs: int | None = None, given: Any = None) -> Answers:
         """Category, confidence, `because` and `review` in columns. Texts that say nothing get no category."""
@@ -141,7 +146,7 @@ class Model:
 
     def _encoded(self, texts: Strings) -> np.ndarray:
         if self.encoder is None:
-            return np.zeros((len(texts), len(self.categories)), np.float32)
+            return np.zeros((len(texts.offsets) - 1, len(self.categories)), np.float32)
         from sortal.vectors.encoder import SentenceEncoder
 
         return SentenceEncoder.open(self.encoder.source).encode(texts.tolist(), n_jobs=1) @ self.encoder.weights
