@@ -94,7 +94,7 @@ class ConceptClassifier(FoldedClassifier):
             self._knowledge(),
             np.random.default_rng(check_random_state(self.random_state).randint(2**31)),
         )
-        names = Names.of(labels, self.other, knowledge)
+        names = Names.of(labels, self.other, knowledge.thesaurus)
         sample = Sample.of(texts, labels, random)
         rows = Strings.concatenate([sample.texts, Strings.of(names.texts)])
         encoder = self._encoder()

@@ -43,7 +43,7 @@ class Labels:
         described = dict.fromkeys([] if other is None else [other]) | _described(categories)
         found = [label for row in rows for label in row]
         names = sorted({**described, **dict.fromkeys(found)}, key=lambda name: (isinstance(name, str), name))
-        _check_count(names, multi_label and (known.any() or len(names) > 1))
+        _check_count(names, multi_label and bool(known.any()))
         _check_spellings(names, described)
         places = {name: place for place, name in enumerate(names)}
         columns = np.array([places[label] for label in found], np.int32)

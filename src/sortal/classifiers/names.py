@@ -8,12 +8,11 @@ import scipy.sparse as sp
 
 from sortal.classifiers.labels import Labels, name_as_words
 from sortal.errors import InputError
-from sortal.features.knowledge import Knowledge
 from sortal.features.pool import Pool
 from sortal.matrices import presence
 from sortal.text.strings import is_missing
 from sortal.text.tokens import split_words
-from sortal.thesaurus import Concept
+from sortal.thesaurus import Concept, Thesaurus
 
 _CATCH_ALL = "other"
 _SHORTEST_PLAIN_WORD = 4  # shorter words that neither the thesaurus nor the texts know are codes
@@ -26,8 +25,8 @@ class Names:
     other: int  # the catch-all's place, or -1
 
     @classmethod
-    def of(cls, labels: Labels, other: Any, knowledge: Knowledge) -> "Names":
-        thesaurus, catch_all = knowledge.thesaurus, _place_of_catch_all(labels, other)
+    def of(cls, labels: Labels, other: Any, thesaurus: Thesaurus | None) -> "Names":
+        catch_all = _place_of_catch_all(labels, other)
         texts, pinned = [], sp.lil_array((len(labels.categories), len(thesaurus or ())), dtype=np.float32)
         for place, (category, description) in enumerate(zip(labels.categories, labels.descriptions, strict=True)):
             name = "" if place == catch_all else name_as_words(category)
@@ -35,7 +34,7 @@ class Names:
             concepts = [part for part in parts if isinstance(part, Concept)]
             words = [str(part) for part in parts if not isinstance(part, Concept) and not is_missing(part)]
             texts.append(". ".join(filter(None, [name, *sorted(words), *(", ".join(each.terms) for each in concepts)])))
-            for concept in concepts or _own_concepts(name, knowledge):
+            for concept in concepts or _own_concepts(name, thesaurus):
                 if thesaurus is None or concept not in thesaurus:
                     raise InputError(
                         f"The category {category!r} is the concept {concept.id}, which is not in the thesaurus in use. "
@@ -64,9 +63,8 @@ def _place_of_catch_all(labels: Labels, other: Any) -> int:
     return names.index(_CATCH_ALL) if _CATCH_ALL in names else -1
 
 
-def _own_concepts(name: str, knowledge: Knowledge) -> list[Concept]:
+def _own_concepts(name: str, thesaurus: Thesaurus | None) -> list[Concept]:
     """The concept that `name` is a term for in a thesaurus of the user's, if any."""
-    thesaurus = knowledge.thesaurus
     if thesaurus is None or not thesaurus.own_terms:
         return []
     senses = thesaurus.senses([name.strip() if name.isupper() else " ".join(split_words([name])[0])])

@@ -72,7 +72,7 @@ def regress(
 
     scores = np.zeros_like(targets) if start is None else start.astype(np.float32)
     duals = _minimise(
-        _cheapest(gram_times, *targets.shape, steps),
+        _cheapest(gram_times, len(targets), targets.shape[1], steps),
         scores,
         targets,
         trust.astype(np.float32),

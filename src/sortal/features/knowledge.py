@@ -46,7 +46,7 @@ class TermRows(NamedTuple):
     senses: sp.csr_array  # (n, n_concepts), rows summing to 1
 
     def part(self, terms: slice) -> "TermRows":
-        return self._make(column[terms] for column in self)
+        return TermRows(*(column[terms] for column in self))
 
     @classmethod
     def concatenate(cls, parts: Sequence["TermRows"]) -> "TermRows":

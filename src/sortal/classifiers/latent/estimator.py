@@ -14,7 +14,6 @@ from sortal.classifiers.latent.em import Problem, Tables
 from sortal.classifiers.latent.vocabulary import Vocabulary
 from sortal.classifiers.names import Names
 from sortal.errors import InputError
-from sortal.features.knowledge import Knowledge
 from sortal.features.selection import select_features
 from sortal.matrices import heaviest, one_hot, presence, scaled, scaled_columns, with_data
 from sortal.model import Model
@@ -156,7 +155,7 @@ class LatentConceptClassifier(FoldedClassifier):
         topics = labels.indices()
         sizes = np.bincount(topics[topics >= 0], minlength=len(labels.categories))
         described = np.flatnonzero((sizes == 0) | [each is not None for each in labels.descriptions])
-        names = Strings.of(Names.of(labels, None, Knowledge(thesaurus, None, language)).texts).take(described)
+        names = Strings.of(Names.of(labels, None, thesaurus).texts).take(described)
         vocabulary = Vocabulary(Strings.concatenate([texts, names]), thesaurus, language, self.pos)
         topics = np.append(topics, described)
         taught = np.bincount(topics[topics >= 0], vocabulary.counts.sum(axis=1)[topics >= 0])
