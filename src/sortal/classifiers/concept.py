@@ -90,10 +90,8 @@ class ConceptClassifier(FoldedClassifier):
         self.random_state = random_state
 
     def _fit(self, texts: Strings, labels: Labels, hold_out: bool) -> tuple[Model, Iterable[Fold]]:
-        knowledge, random = (
-            self._knowledge(),
-            np.random.default_rng(check_random_state(self.random_state).randint(2**31)),
-        )
+        knowledge = self._knowledge()
+        random = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         names = Names.of(labels, self.other, knowledge.thesaurus)
         sample = Sample.of(texts, labels, random)
         rows = Strings.concatenate([sample.texts, Strings.of(names.texts)])
@@ -124,9 +122,8 @@ class ConceptClassifier(FoldedClassifier):
         folds = np.append(lesson.folds, -1)[sample.places]
         folds[~labels.known & (folds < FOLDS)] = -1  # the copy of a labelled text should profit from that label
         held_out = (np.flatnonzero(folds == fold) for fold in learned.without)
-        return next(models([learned.linear], whole=True)), zip(
-            held_out, models(learned.without.values(), whole=False), strict=True
-        )
+        (model,) = models([learned.linear], whole=True)
+        return model, zip(held_out, models(learned.without.values(), whole=False), strict=True)
 
     def _knowledge(self) -> Knowledge:
         language = language_code(self.language)

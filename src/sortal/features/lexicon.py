@@ -11,6 +11,7 @@ import scipy.sparse as sp
 
 from sortal.features.knowledge import Knowledge, TermRows
 from sortal.features.spelling import RUN_COLUMNS
+from sortal.kernels import blocks
 from sortal.matrices import to_bytes
 from sortal.progress import track
 from sortal.storage import Arrays, Stored, cached_arrays
@@ -87,12 +88,10 @@ def _compile(knowledge: Knowledge) -> Stored:
     typos = _misspellings([word for word in whole_pieces if word in spellings and word in real], spellings, phrasebook)
     everything = np.concatenate([entries, typos])
 
-    starts = range(0, max(len(terms), 1), _BLOCK)
-    blocks = [
-        _describe(terms[at : at + _BLOCK], knowledge) for at in track(starts, "Preparing the thesaurus", len(starts))
-    ]
+    pieces = blocks(len(terms), _BLOCK)
+    described = [_describe(terms[piece], knowledge) for piece in track(pieces, "Preparing the thesaurus", len(pieces))]
     return {
-        **{name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]},
+        **{name: np.concatenate([part[name] for part in described]) for name in described[0]},
         **{name: everything[name] for name in ENTRY.names or ()},
         **Strings.of(terms).to_arrays("terms"),
         "typos_from": np.array([len(entries)]),

@@ -65,10 +65,7 @@ class Views:
         self.cue_scores = (self.counts @ cue).toarray()
 
         pair_idf = np.log((1 + n_texts) / (1 + presence(pool.pairs).sum(0))) + 1
-        self._pair_idf, self.pair_norms = (
-            pair_idf,
-            pair_idf**2 / (_median_square(pool.pairs, pair_idf) + 1e-9) * self.floor / _PAIR_FLOOR,
-        )
+        self.pair_norms = pair_idf**2 / (_median_square(pool.pairs, pair_idf) + 1e-9) * self.floor / _PAIR_FLOOR
         pairs = scaled_columns(pool.pairs, np.sqrt(self.pair_norms))
         pairs = scaled(pairs, (self.floor + squares(pairs)) ** -0.5)
 

@@ -19,7 +19,7 @@ from sortal.model.scoring import score_texts
 from sortal.model.table import Table
 from sortal.storage import read_only
 from sortal.text.index import BEGINNING, FOUND_PER_TOKEN
-from sortal.text.strings import Strings, as_texts
+from sortal.text.strings import Strings, as_texts, owners_of
 from sortal.text.tokens import Tokens, character_spans, tokenise
 
 Result = TypeVar("Result")
@@ -198,7 +198,7 @@ class Model:
         return scored, judge(self._probabilities(scored.scores), scored.category, scored.statuses, labels, labelled)
 
     def _explain(self, texts: Strings, scored: _Scored, verdicts: Verdicts) -> list[Prediction]:
-        owners = np.repeat(np.arange(len(texts)), np.diff(scored.term_offsets))
+        owners = owners_of(scored.term_offsets)
         weights = self.table.weights[scored.terms["term"], scored.category[owners]] * self.table.scale
         weights = weights * scored.terms["amount"]
         order = np.lexsort((-weights, owners))

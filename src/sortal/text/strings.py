@@ -102,6 +102,11 @@ def offsets_of(lengths: np.ndarray | Sequence[int]) -> np.ndarray:
     return offsets
 
 
+def owners_of(offsets: np.ndarray | Sequence[int]) -> np.ndarray:
+    """For each item in the runs that `offsets` bound, which run it is in."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
 def is_missing(value: Any) -> bool:
     """Whether a cell is None, NaN, or pandas' NA or NaT."""
     return value is None or type(value).__name__ == "NAType" or bool(value != value)

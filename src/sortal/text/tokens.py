@@ -12,7 +12,7 @@ import numpy as np
 from sortal.kernels import kernel
 from sortal.text import characters as chars
 from sortal.text.characters import characters, fold
-from sortal.text.strings import Strings
+from sortal.text.strings import Strings, owners_of
 
 # A token's flags. The first few are the kinds of its characters.
 HAS_LOWER, HAS_DIGIT, HAS_LETTER = chars.LOWER, chars.DIGIT, chars.LETTER
@@ -191,7 +191,7 @@ class Tokens:
 
     def owners(self) -> np.ndarray:
         """Which text each token is in."""
-        return np.repeat(np.arange(len(self.texts)), np.diff(self.offsets))
+        return owners_of(self.offsets)
 
     def spellings(self, which: np.ndarray | slice = slice(None)) -> list[str]:
         """The chosen tokens as they were typed."""

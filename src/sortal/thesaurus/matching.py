@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sortal.text.languages import function_words
-from sortal.text.strings import offsets_of
+from sortal.text.strings import offsets_of, owners_of
 from sortal.thesaurus.layer import Layer, stem_keys, term_keys
 
 # A base's count covers all its forms, so "glasses" is likelier to be spectacles than the count of "glass" suggests.
@@ -26,7 +26,7 @@ class Senses(NamedTuple):
 
     def owners(self) -> np.ndarray:
         """Which term each sense belongs to."""
-        return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+        return owners_of(self.offsets)
 
 
 def as_sought(typed: str, folded: str) -> str:

@@ -15,7 +15,7 @@ from sortal.errors import InputError
 from sortal.files import StrPath
 from sortal.storage import read_only
 from sortal.text.languages import language_code
-from sortal.text.strings import Strings, offsets_of
+from sortal.text.strings import Strings, offsets_of, owners_of
 from sortal.thesaurus.concept import Concept
 from sortal.thesaurus.draft import KIND_NUMBERS
 from sortal.thesaurus.layer import WORDNET, Layer, wordnet
@@ -220,7 +220,7 @@ class Thesaurus:
     @cached_property
     def layer(self) -> np.ndarray:
         """uint8 (n_concepts,): each concept's place in `layer_names`."""
-        return read_only(np.repeat(np.arange(len(self.layers)), np.diff(self._starts)), np.uint8)
+        return read_only(owners_of(self._starts), np.uint8)
 
     @cached_property
     def terms(self) -> Strings:
