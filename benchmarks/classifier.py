@@ -48,7 +48,7 @@ class Split(NamedTuple):
 def split_of(name):
     """All of 20 Newsgroups, or one set of the suite."""
     if name == "20news":
-        from sortal.studies.corpora import read_published
+        from sortal.theses.corpora import read_published
 
         corpus = read_published(SHARED / "data/20news-bydate.tar.gz")
         # The archive lists one group after another, an order that fastText cannot learn from.

@@ -13,7 +13,7 @@ from benchmarks.harness import SHARED, Ratio, benchmark, seconds
 from sortal import ConceptVectorizer
 from sortal.jobs.features import feature_tables
 from sortal.learners import BayesNetClassifier, C45Classifier, NaiveBayesClassifier, SVMClassifier
-from sortal.studies.corpora import read_published
+from sortal.theses.corpora import read_published
 
 REUTERS, NEWSGROUPS = SHARED / "data/reuters21578.tar.gz", SHARED / "data/20news-bydate.tar.gz"
 WEKA = Path("/usr/share/java/weka.jar")

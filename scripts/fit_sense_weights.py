@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 
 from sortal.senses.disambiguation import Disambiguator, Weights
 from sortal.senses.mentions import in_sentences
-from sortal.studies.senses import read_annotated
+from sortal.theses.ifrim.senses_study import read_annotated
 
 
 def signals_and_answers(path: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ import numpy as np
 from safetensors.numpy import save_file
 
 from sortal import ConceptClassifier, LatentConceptClassifier
-from sortal.model.file import FORMAT
+from sortal.inference.file import FORMAT
 
 FOLDER = Path(__file__).parents[1] / f"tests/frozen/format-{FORMAT}"
 GLOSSARY = "term,broader\ncourier,messenger\nparcel,package\ndirect debit,payment\ninvoice,document\nIT,department\n"

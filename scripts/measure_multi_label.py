@@ -7,7 +7,7 @@ from collections import Counter
 
 from benchmarks.harness import SHARED
 from sortal import ConceptClassifier
-from sortal.studies.corpora import read_published
+from sortal.theses.corpora import read_published
 
 
 def micro_f1(corpus, topics, every=1):

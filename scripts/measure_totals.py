@@ -5,8 +5,8 @@ import numpy as np
 import sortal
 from benchmarks.classifier import SUITE
 from benchmarks.harness import suite_rows
-from sortal.quality.evaluation import Evaluation
-from sortal.quality.totals import category_totals
+from sortal.evaluation.evaluation import Evaluation
+from sortal.evaluation.totals import category_totals
 from sortal.text.strings import Strings
 
 ROWS = 1_000

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -19,5 +20,5 @@ def shared():
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SORTAL_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("SORTAL_CACHE", os.environ.get("SORTAL_CACHE") or str(tmp_path_factory.mktemp("cache")))
         yield

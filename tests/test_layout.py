@@ -7,14 +7,17 @@ SOURCE = Path(__file__).parents[1] / "src/sortal"
 # A module may import only from its own layer and those after it.
 LAYERS = [
     {"cli"},
-    {"server", "spark"},
-    {"jobs"},
-    {"studies"},
-    {"quality"},
-    {"classifiers"},
-    {"learners"},
-    {"model"},
-    {"features"},
+    {"server", "spark", "learners", "model"},
+    {"jobs", "loading"},
+    {"theses"},
+    {"annotation"},
+    {"reports"},
+    {"evaluation"},
+    {"discovery", "teaching"},
+    {"estimator"},
+    {"views"},
+    {"inference"},
+    {"codebook"},
     {"senses"},
     {"vectors"},
     {"thesaurus"},
@@ -45,5 +48,5 @@ def test_imports_point_down_the_layers():
 
 
 def test_a_model_needs_neither_scikit_learn_nor_sparse_matrices():
-    program = "import sys, sortal.model.file; print({'sklearn', 'scipy.sparse'} & set(sys.modules))"
+    program = "import sys, sortal.inference.file; print({'sklearn', 'scipy.sparse'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout.strip() == b"set()"

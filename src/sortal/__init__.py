@@ -4,17 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sortal.classifiers.concept import ConceptClassifier
-    from sortal.classifiers.latent import LatentConceptClassifier
-    from sortal.classifiers.loading import load
+    from sortal.codebook import Category, Codebook
     from sortal.errors import SortalError
-    from sortal.features.vectorizer import ConceptVectorizer
-    from sortal.model.prediction import Evidence, Prediction
+    from sortal.estimator.concept import ConceptClassifier
+    from sortal.inference.prediction import Evidence, Prediction
+    from sortal.loading import load
     from sortal.senses import Sense, disambiguate, disambiguate_tokens
     from sortal.text.tagger import tag
     from sortal.thesaurus import Concept, Thesaurus
+    from sortal.theses.ifrim import LatentConceptClassifier
+    from sortal.theses.koirala.vectorizer import ConceptVectorizer
 
 __all__ = [
+    "Category",
+    "Codebook",
     "Concept",
     "ConceptClassifier",
     "ConceptVectorizer",
@@ -32,18 +35,20 @@ __all__ = [
 
 # Names load on first use, so that `sortal predict` never pays for importing scikit-learn.
 _HOMES = {
+    "Category": "codebook",
+    "Codebook": "codebook",
     "Concept": "thesaurus",
-    "ConceptClassifier": "classifiers.concept",
-    "ConceptVectorizer": "features.vectorizer",
-    "Evidence": "model.prediction",
-    "LatentConceptClassifier": "classifiers.latent",
-    "Prediction": "model.prediction",
+    "ConceptClassifier": "estimator.concept",
+    "ConceptVectorizer": "theses.koirala.vectorizer",
+    "Evidence": "inference.prediction",
+    "LatentConceptClassifier": "theses.ifrim",
+    "Prediction": "inference.prediction",
     "Sense": "senses",
     "SortalError": "errors",
     "Thesaurus": "thesaurus",
     "disambiguate": "senses",
     "disambiguate_tokens": "senses",
-    "load": "classifiers.loading",
+    "load": "loading",
     "tag": "text.tagger",
 }
 _PUBLIC_MODULES = {"learners", "spark"}

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from sortal.errors import InputError, needs_extra
-from sortal.model import Answers, Model
+from sortal.inference import Answers, Model
 from sortal.tables.columns import ANSWER_COLUMNS, answer_columns
 from sortal.tables.table import Table
 from sortal.text.strings import Strings, offsets_of

@@ -1,6 +1,6 @@
 import pytest
 
-from sortal.classifiers.concept import ConceptClassifier
+from sortal.estimator.concept import ConceptClassifier
 from sortal.progress import log
 
 TABLE = "text,label\n" + "".join(f"{word} parcel,delivery\n{word} invoice,billing\n" for word in ("a", "late", "lost"))
@@ -23,7 +23,7 @@ def test_advice_is_for_the_users_own_fit_and_a_warning_is_given_once(command, tm
 
     monkeypatch.setattr(ConceptClassifier, "_fit", fit)
     for name, values in {"latent.FEATURE_COUNTS": (50,), "latent.ROUNDS": (1,)}.items():
-        monkeypatch.setattr(f"sortal.studies.{name}", values)
+        monkeypatch.setattr(f"sortal.theses.{name}", values)
     (tmp_path / "in.csv").write_text(TABLE)
     outcome = command(*arguments.split())
     assert outcome.status == 0, outcome.err

@@ -38,7 +38,7 @@ def test_mistakes_get_one_line(command, arguments, message):
 
 
 def test_the_senses_study_counts_no_answer_as_wrong(command, tmp_path, monkeypatch):
-    monkeypatch.setattr("sortal.studies.senses.DEPTHS", (1,))
+    monkeypatch.setattr("sortal.theses.ifrim.senses_study.DEPTHS", (1,))
     (tmp_path / "gold.tsv").write_text(GOLD)
     assert command("study", "senses", "gold.tsv", "-o", "out").status == 0
     accuracies = dict(pl.read_csv("out/results.csv").filter(file="gold")["method", "accuracy"].iter_rows())
@@ -53,7 +53,7 @@ def test_the_senses_study_names_a_missing_column(command, tmp_path):
 
 def test_the_latent_study_on_a_table(command, examples, tmp_path, monkeypatch):
     for name, values in {"SIZES": (2,), "FEATURE_COUNTS": (50,), "ROUNDS": (1,)}.items():
-        monkeypatch.setattr(f"sortal.studies.latent.{name}", values)
+        monkeypatch.setattr(f"sortal.theses.ifrim.study.{name}", values)
     status, out, err = command("study", "latent", examples / "tickets-labelled.csv", "--draws", "1", "-o", "out")
     assert status == 0, err
     results = pl.read_csv("out/results.csv", infer_schema_length=None)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import sortal
-from sortal.model.file import FORMAT
+from sortal.inference.file import FORMAT
 from sortal.vectors.hub import model_file
 
 HERE = Path(__file__).parent

@@ -7,8 +7,8 @@ import openpyxl
 import pytest
 from fastapi.testclient import TestClient
 
+from sortal.annotation.journal import Decision, Journal
 from sortal.errors import InputError, ThesaurusError
-from sortal.jobs.journal import Decision, Journal
 from sortal.jobs.labelling import Labelling
 from sortal.jobs.refitting import Refitter
 from sortal.jobs.settings import Settings

@@ -8,8 +8,8 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as sql
 
 import sortal.spark
-from sortal.classifiers.base import FoldedClassifier
 from sortal.errors import InputError
+from sortal.estimator.base import FoldedClassifier
 
 TEXTS = ["The courier!", "invoice", "CAFÉ 👍", "", None, "n/a", "zxqv", "invoice courier " * 500]
 

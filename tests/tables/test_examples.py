@@ -1,8 +1,9 @@
 import polars as pl
 import pytest
 
+from sortal import Category
 from sortal.errors import InputError
-from sortal.tables.categories import Category, read_categories
+from sortal.jobs.settings import read_categories
 from sortal.tables.columns import answer_columns
 from sortal.tables.examples import read_examples
 from sortal.tables.table import Reading, Table
@@ -110,13 +111,13 @@ def test_a_long_list_is_not_taken_for_a_path():
 @pytest.mark.parametrize("name", ["a.txt", "a.csv", "categories"])
 def test_categories_as_a_file_of_names(tmp_path, name):
     (tmp_path / name).write_bytes("billing\r\n\r\ncafés, bars\r\n".encode("utf-8-sig"))
-    assert read_categories(str(tmp_path / name)) == [Category("billing"), Category("cafés, bars")]
+    assert list(read_categories(str(tmp_path / name))) == [Category("billing"), Category("cafés, bars")]
 
 
 def test_categories_as_a_table(tmp_path):
     (tmp_path / "a.csv").write_text("Ours\n\nDescription;Name;concept\nfees, cards;billing;\n;pets;02084071-n\n;;\n")
     expected = [Category("billing", "fees, cards"), Category("pets", concept="02084071-n")]
-    assert read_categories(str(tmp_path / "a.csv")) == expected
+    assert list(read_categories(str(tmp_path / "a.csv"))) == expected
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ from sortal.cli.options import Input, Report, with_settings
 if TYPE_CHECKING:
     import polars as pl
 
+    from sortal.evaluation.evaluation import Evaluation
     from sortal.jobs.settings import Settings
-    from sortal.quality.evaluation import Evaluation
 
 
 @with_settings()
@@ -36,7 +36,7 @@ def command(
 
 
 def _lines(evaluation: "Evaluation") -> Iterator[str]:
-    from sortal.quality.summary import INTERVALS, category_table, overall_table
+    from sortal.reports.summary import INTERVALS, category_table, overall_table
 
     if outcome := evaluation.outcome:
         yield f"Tested on {count_of(len(outcome.rows), 'labelled text')}, by {evaluation.method}. {INTERVALS}"

@@ -9,14 +9,14 @@ from sortal.cli.console import one_line
 from sortal.cli.options import ModelFile
 
 if TYPE_CHECKING:
-    from sortal.model import Prediction
+    from sortal.inference import Prediction
 
 _TERMS = 12
 
 
 def command(model: ModelFile, texts: Annotated[list[str], Argument(metavar="TEXT...", help="Each in quotes.")]) -> None:
     """Show a text's category, and what each word and concept added to its score."""
-    from sortal.model import Model
+    from sortal.inference import Model
 
     loaded = Model.load(model)
     cases = zip(texts, loaded.explain(texts), loaded.answer(texts).category >= 0, strict=True)

@@ -47,9 +47,9 @@ def command(
 
     Test texts get the same features, and go to a second file: docs-test.arff for -o docs.arff.
     """
-    from sortal.features.vectorizer import ConceptVectorizer
     from sortal.jobs.features import export_features
     from sortal.jobs.settings import thesaurus_sources
+    from sortal.theses.koirala.vectorizer import ConceptVectorizer
 
     vectorizer = ConceptVectorizer(
         representation,

@@ -9,7 +9,7 @@ from sortal.cli.options import Language, Seed, Thesaurus, expand, with_reading
 from sortal.cli.study_output import Data, Folder, Only, Test, category_names, check_folder, deliver
 
 if TYPE_CHECKING:
-    from sortal.studies.corpora import Corpus
+    from sortal.theses.corpora import Corpus
 
 app = typer.Typer(no_args_is_help=True, help="Run the experiments of the two theses, and write a page of results.")
 
@@ -28,7 +28,7 @@ class _Study(NamedTuple):
     def load(self, output: Path) -> tuple["Corpus", list[str], list[str] | None]:
         """The corpus, the categories to keep and the thesaurus's sources, if the results can go to `output`."""
         from sortal.jobs.settings import thesaurus_sources
-        from sortal.studies.data import load_corpus
+        from sortal.theses.data import load_corpus
 
         check_folder(output, self.data, self.test, self.categories)
         corpus = load_corpus(self.data, self.reading, self.test, self.seed)
@@ -49,9 +49,9 @@ def latent(
 
     Reuters gives earn, acq, crude, trade and money-fx. Without --test, a third of a table is held out.
     """
-    from sortal.quality.trials import without_notices
-    from sortal.studies.latent import Topics, run_study
-    from sortal.studies.latent_report import latent_report
+    from sortal.evaluation.trials import without_notices
+    from sortal.theses.ifrim.report import latent_report
+    from sortal.theses.ifrim.study import Topics, run_study
 
     corpus, only, thesaurus = study.load(output)
     topics = Topics.of(corpus, only)
@@ -67,9 +67,9 @@ def representations(study: _Study, output: Folder = Path("representations-study"
     Reuters gives its ten largest topics; 20 Newsgroups his five groups, then all twenty.
     Without --test, a third of a table is held out.
     """
-    from sortal.quality.trials import without_notices
-    from sortal.studies.representations import experiments_on, run_grid
-    from sortal.studies.representations_report import representations_report
+    from sortal.evaluation.trials import without_notices
+    from sortal.theses.koirala.report import representations_report
+    from sortal.theses.koirala.study import experiments_on, run_grid
 
     corpus, only, thesaurus = study.load(output)
     experiments = experiments_on(corpus, only)
@@ -87,7 +87,7 @@ def senses(
 ) -> None:
     """Score the methods of disambiguation against gold senses."""
     from sortal.cli.senses import required_thesaurus
-    from sortal.studies.senses import study_senses
+    from sortal.theses.ifrim.senses_study import study_senses
 
     check_folder(output, *files)
     deliver(study_senses(files, required_thesaurus(thesaurus), language), output)

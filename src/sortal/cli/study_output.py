@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from sortal.studies.report import Report
+    from sortal.theses.report import Report
 
 Folder = Annotated[
     Path,
@@ -27,7 +27,7 @@ Only = Annotated[
 
 
 def category_names(option: str | None) -> list[str]:
-    from sortal.tables.categories import read_categories
+    from sortal.jobs.settings import read_categories
 
     return [] if option is None else [category.name for category in read_categories(option)]
 

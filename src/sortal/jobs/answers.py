@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from sortal.model import Answers
+from sortal.inference import Answers
 from sortal.tables.columns import answer_columns
 from sortal.tables.table import Addition, Table, sliced
 from sortal.text.strings import Strings

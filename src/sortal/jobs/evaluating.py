@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from sortal.errors import InputError
+from sortal.evaluation.evaluation import Evaluation
 from sortal.files import StrPath
+from sortal.inference import Answers, Model
 from sortal.jobs.settings import Settings
-from sortal.model import Answers, Model
-from sortal.quality.evaluation import Evaluation
 from sortal.tables.examples import Examples, read_examples
 from sortal.tables.writing import check_output
 from sortal.text.strings import Strings, as_texts
@@ -39,9 +39,8 @@ def evaluate_file(
 
 def category_names(examples: Examples, settings: Settings) -> list[str]:
     """Every category that is named, or found among the labels."""
-    estimator = settings.estimator()
     found = (name for cell in examples.labels or () for name in (cell if isinstance(cell, list) else [cell]))
-    return list(dict.fromkeys(filter(None, [*(estimator.categories or ()), estimator.other, *found])))
+    return list(dict.fromkeys(filter(None, [*settings.codebook.paths, settings.estimator().other, *found])))
 
 
 def evaluate(examples: Examples, settings: Settings, test: Examples | None = None) -> Evaluation:
@@ -60,7 +59,7 @@ def write_report(
     test: Examples | None = None,
 ) -> None:
     """`model` was fitted on `examples`, and `answers` are for them."""
-    from sortal.quality.report import Report  # matplotlib is slow to import
+    from sortal.reports.report import Report  # matplotlib is slow to import
 
     def place_of(row: int) -> str:
         if test and row >= len(examples.texts):

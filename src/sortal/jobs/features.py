@@ -10,14 +10,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from sortal.errors import InputError
-from sortal.features.vectorizer import ConceptVectorizer
 from sortal.files import StrPath, replacing
 from sortal.progress import log
-from sortal.studies.corpora import Corpus, Document
-from sortal.studies.data import read_corpus
 from sortal.tables.feature_files import FeatureTable, feature_format
 from sortal.tables.table import Reading
 from sortal.tables.writing import check_output
+from sortal.theses.corpora import Corpus, Document
+from sortal.theses.data import read_corpus
+from sortal.theses.koirala.vectorizer import ConceptVectorizer
 
 
 def export_features(

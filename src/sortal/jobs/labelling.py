@@ -7,16 +7,16 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import polars as pl
 
+from sortal.annotation.journal import Journal
+from sortal.annotation.ledger import Ledger
 from sortal.errors import InputError, SortalError
 from sortal.files import StrPath
 from sortal.jobs.answers import Tally, with_answers
 from sortal.jobs.evaluating import category_names
-from sortal.jobs.journal import Journal
-from sortal.jobs.ledger import Ledger
 from sortal.jobs.refitting import Fit, Refitter
 from sortal.jobs.settings import Settings
 from sortal.progress import log
-from sortal.quality.highlights import Piece, highlighted
+from sortal.reports.highlights import Piece, highlighted
 from sortal.tables.streams import is_standard_input
 from sortal.tables.table import Addition
 from sortal.tables.writing import check_output, check_table_output, write_table

@@ -13,8 +13,8 @@ import numpy as np
 import polars as pl
 
 from sortal.errors import SortalError
+from sortal.inference import Answers, Model
 from sortal.jobs.settings import Settings
-from sortal.model import Answers, Model
 
 _SUGGESTIONS = 50
 

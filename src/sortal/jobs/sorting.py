@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from sortal.errors import InputError
 from sortal.files import StrPath
+from sortal.inference import Model
 from sortal.jobs.answers import Tally, with_answers
 from sortal.jobs.settings import Settings
-from sortal.model import Model
 from sortal.tables.columns import text_columns, texts_of
 from sortal.tables.reading import read_batches
 from sortal.tables.streams import is_standard_input, suffix_of

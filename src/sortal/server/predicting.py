@@ -14,7 +14,7 @@ from pydantic_core import to_json
 from sortal import limits
 from sortal.errors import InputError, LimitError
 from sortal.files import StrPath
-from sortal.model import Model
+from sortal.inference import Model
 from sortal.progress import log
 from sortal.server.hosting import address_of, is_loopback, listen, new_app, run
 from sortal.server.schemas import Health, PredictRequest, PredictResponse, Refusal

@@ -1,0 +1,1 @@
+"""A labelling project: its journal, what to ask next, and refits."""

@@ -1,0 +1,109 @@
+"""Why a person should look at an answer, in plain words."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sortal.inference.prediction import Answers
+from sortal.inference.scoring import EMPTY, NO_KNOWN_WORDS, NON_ANSWER, SCORED
+from sortal.text.index import answer_key, entries_of
+from sortal.text.strings import Strings
+from sortal.text.tokens import hash_words
+
+CLOSE_CALL, UNLIKE, BORDERLINE, WRONG_LABEL, WRONG_LABELS, TOO_DOUBTFUL = range(4, 10)
+MESSAGES = {
+    SCORED: "",
+    EMPTY: "empty text",
+    NON_ANSWER: "not an answer",
+    NO_KNOWN_WORDS: "no known words",
+    CLOSE_CALL: "close call between {0} and {1}",
+    UNLIKE: "unlike anything in these categories",
+    BORDERLINE: "close call on {0}",
+    WRONG_LABEL: "the label looks wrong: it reads like {0}",
+    WRONG_LABELS: "the labels look wrong about {0}",
+    TOO_DOUBTFUL: "too doubtful to sort: perhaps {0}",
+}
+_NON_ANSWERS = (
+    "n a, na, none, nil, null, nan, nothing, no comment, no comments, no answer, not applicable, "
+    "idk, dont know, i dont know, not sure, no idea, x, xx, xxx"
+)
+_CLOSE = 0.5  # the runner-up's probability as a share of the winner's
+_SURE = 0.5
+_WRONG = 0.25  # a label looks wrong if its probability is under this share of the likeliest alternative's
+
+
+def non_answer_entries(except_for: Iterable[Sequence[str]] = ()) -> np.ndarray:
+    """Index entries for whole texts that say nothing, less those whose words are in `except_for`."""
+    kept = sorted({tuple(text.split()) for text in _NON_ANSWERS.split(",")} - set(map(tuple, except_for)))
+    keys = np.zeros(len(kept), np.int64)
+    for at, words in enumerate(kept):
+        for word in hash_words(words):
+            keys[at : at + 1] = answer_key.py_func(keys[at : at + 1], word)
+    return entries_of(keys, -1)
+
+
+class Verdicts(NamedTuple):
+    """Per text. A reason's message may name the categories `first` and `second`."""
+
+    category: np.ndarray
+    confidence: np.ndarray
+    reasons: np.ndarray
+    first: np.ndarray
+    second: np.ndarray
+    labelled: np.ndarray
+    chosen: np.ndarray | None
+
+    def messages(self, categories: Sequence[Any]) -> Strings:
+        shape = (len(MESSAGES), len(categories), len(categories))
+        named = self.reasons >= CLOSE_CALL
+        cases = np.ravel_multi_index(
+            (self.reasons, self.first * named, self.second * (self.reasons == CLOSE_CALL)), shape
+        )
+        cases, places = np.unique(cases, return_inverse=True)
+        parts = zip(*(part.tolist() for part in np.unravel_index(cases, shape)), strict=True)
+        return Strings.of(MESSAGES[reason].format(categories[a], categories[b]) for reason, a, b in parts).take(places)
+
+    def answers(self, because: Strings, categories: Sequence[Any], other: int, min_confidence: float) -> Answers:
+        """Leave out the category of an empty text, of a non-answer if there is no catch-all, and of a doubtful text."""
+        silent = ~self.labelled & ((self.reasons == EMPTY) | ((self.reasons == NON_ANSWER) & (other < 0)))
+        doubtful = ~self.labelled & ~silent & (self.confidence < min_confidence)
+        reasons = np.where(doubtful & (self.reasons == SCORED), TOO_DOUBTFUL, self.reasons)
+        category = np.where(silent | doubtful, -1, self.category).astype(np.int32)
+        chosen = None if self.chosen is None else self.chosen & (category >= 0)[:, None]
+        confidence = np.where(silent, 0, self.confidence).astype(np.float32)
+        return Answers(category, confidence, because, self._replace(reasons=reasons).messages(categories), chosen)
+
+
+def judge_one(
+    probabilities: np.ndarray, category: np.ndarray, statuses: np.ndarray, _: object, labelled: np.ndarray
+) -> Verdicts:
+    """Verdicts where each text has one `category`: its label if it is `labelled`, and else its likeliest."""
+    rows = np.arange(len(category))
+    confidence = probabilities[rows, category]
+    probabilities[rows, category] = -1
+    rival = probabilities.argmax(1)
+    second = probabilities[rows, rival]
+    close = (second >= _CLOSE * confidence) & (confidence + second >= _SURE)
+    reasons = np.where(close, CLOSE_CALL, np.where(confidence < _SURE, UNLIKE, SCORED))
+    wrong = confidence < _WRONG * second
+    reasons = np.where(labelled, np.where(wrong, WRONG_LABEL, SCORED), reasons)
+    reasons = np.where(statuses == SCORED, reasons, np.where(labelled, SCORED, statuses))
+    return Verdicts(category, confidence, reasons, np.where(labelled, rival, category), rival, labelled, None)
+
+
+def judge_many(
+    probabilities: np.ndarray, category: np.ndarray, statuses: np.ndarray, labels: Any, labelled: np.ndarray
+) -> Verdicts:
+    """Verdicts where each category is a yes or no. A text's confidence is that of its least sure one."""
+    chosen = probabilities > 0.5
+    if labels is not None:
+        chosen[labelled] = labels[labelled]
+    sureness = np.where(chosen, probabilities, 1 - probabilities)
+    least, confidence = sureness.argmin(1), sureness.min(1)
+    doubts = np.where(
+        labelled, WRONG_LABELS * (confidence < _WRONG / (1 + _WRONG)), BORDERLINE * (confidence < 1 / (1 + _CLOSE))
+    )
+    reasons = np.where(statuses == SCORED, doubts, np.where(labelled, SCORED, statuses))
+    confidence = np.where((statuses == SCORED) | labelled, confidence, 0)
+    return Verdicts(category, confidence, reasons, least, least, labelled, chosen)

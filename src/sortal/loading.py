@@ -1,0 +1,15 @@
+"""Opening a model file as a fitted estimator."""
+
+import sortal
+from sortal.estimator.base import FoldedClassifier
+from sortal.files import StrPath
+from sortal.inference import Model
+
+
+def load(path: StrPath) -> FoldedClassifier:
+    """The estimator that `save` wrote, ready to predict and explain. It needs no thesaurus."""
+    model = Model.load(path)
+    kind = sortal.LatentConceptClassifier if model.method == "latent" else sortal.ConceptClassifier
+    estimator = kind(categories=model.categories)
+    estimator.model_, estimator.multi_label = model, model.multi_label
+    return estimator

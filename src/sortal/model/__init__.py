@@ -1,6 +1,0 @@
-"""A fitted model: one table of terms by categories. Nothing here imports scipy or scikit-learn."""
-
-from sortal.model.folded import Model
-from sortal.model.prediction import Answers, Evidence, Prediction
-
-__all__ = ["Answers", "Evidence", "Model", "Prediction"]

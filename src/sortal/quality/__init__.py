@@ -1,1 +1,0 @@
-"""How far a classifier can be trusted: evaluation, and the pages that report it."""

@@ -1,0 +1,1 @@
+"""Koirala (2008): stems against hypernyms, with his four learners and his study."""
