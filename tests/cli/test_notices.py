@@ -22,8 +22,8 @@ def test_advice_is_for_the_users_own_fit_and_a_warning_is_given_once(command, tm
         return real(*arguments)
 
     monkeypatch.setattr(ConceptClassifier, "_fit", fit)
-    for name, values in {"latent.FEATURE_COUNTS": (50,), "latent.ROUNDS": (1,)}.items():
-        monkeypatch.setattr(f"sortal.theses.{name}", values)
+    for name, values in {"FEATURE_COUNTS": (50,), "ROUNDS": (1,)}.items():
+        monkeypatch.setattr(f"sortal.theses.ifrim.study.{name}", values)
     (tmp_path / "in.csv").write_text(TABLE)
     outcome = command(*arguments.split())
     assert outcome.status == 0, outcome.err
