@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Tokenizer, Truncation
+from tokenizers import Tokenizer
 
 from sortal.errors import InputError, SortalError
 from sortal.files import StrPath
@@ -37,9 +37,9 @@ class SentenceEncoder:
         reading = read_json(model_file(source, "sentence_bert_config.json"))
         self.prefix, self.length = prefix_of(source, config), length_of(source, config, reading)
         self._lower_case = bool(reading.get("do_lower_case"))
-        tokenizer = Tokenizer.from_file(str(required_model_file(source, "tokenizer.json")))
-        tokenizer.padding, tokenizer.truncation = None, Truncation(self.length)
-        self._tokenizer = tokenizer.compile()
+        self._tokenizer = Tokenizer.from_file(str(required_model_file(source, "tokenizer.json")))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(self.length)
         self._steps: list[Step] = [Transformer(source, config), *steps_after_transformer(source)]
         self.width = self._encode_batch([self._tokenizer.encode("a").ids]).shape[1]
         self._recent: OrderedDict[bytes, bytes] = OrderedDict()

@@ -33,9 +33,9 @@ class StaticVectors:
         if "weights" in tensors:
             self.weights *= tensors["weights"][:, None]
         self.fingerprint = f"{zlib.crc32(self.weights[::16].tobytes(), zlib.crc32(tokenizer_file.read_bytes())):08x}"
-        tokenizer = Tokenizer.from_file(str(tokenizer_file))
-        tokenizer.padding = tokenizer.truncation = None
-        self._tokenizer = tokenizer.compile()
+        self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
         for unknown in ("[UNK]", "<unk>"):
             if (piece := self._tokenizer.token_to_id(unknown)) is not None:
                 self.weights[piece] = 0
@@ -49,7 +49,8 @@ class StaticVectors:
 
     def pieces(self, strings: Sequence[str]) -> sp.csr_array:
         """float32 (n_strings, n_pieces): how often each piece occurs in each string."""
-        rows = [encoding.ids for encoding in self._tokenizer.encode_batch(list(strings), add_special_tokens=False)]
+        encodings = self._tokenizer.encode_batch_fast(list(strings), add_special_tokens=False)
+        rows = [encoding.ids for encoding in encodings]
         offsets = offsets_of([len(row) for row in rows]).astype(np.int32)
         ids = np.fromiter(chain.from_iterable(rows), np.int32, offsets[-1])
         return sp.csr_array((np.ones(len(ids), np.float32), ids, offsets), shape=(len(rows), len(self.weights)))
