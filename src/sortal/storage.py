@@ -38,11 +38,17 @@ def _checksum(arrays: Mapping[str, np.ndarray], settings: str) -> str:
     return f"{checksum:08x}"
 
 
-def save_arrays(path: StrPath, arrays: Mapping[str, np.ndarray], settings: Mapping[str, Any] | None = None) -> None:
-    """Write `arrays` and the JSON of `settings` atomically."""
+def save_arrays(
+    path: StrPath,
+    arrays: Mapping[str, np.ndarray],
+    settings: Mapping[str, Any] | None = None,
+    *,
+    or_beside: bool = True,
+) -> None:
+    """Write `arrays` and the JSON of `settings` atomically, as `replacing` does."""
     contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     text = json.dumps(settings or {}, sort_keys=True)
-    with replacing(path) as temporary:
+    with replacing(path, or_beside=or_beside) as temporary:
         temporary.write_bytes(save(contiguous, {"sortal": text, "crc32": _checksum(contiguous, text)}))
 
 
@@ -71,7 +77,7 @@ def cached_arrays(name: str, compute: Callable[[], Stored]) -> Stored:
     arrays, settings = compute()
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        save_arrays(path, arrays, settings)
+        save_arrays(path, arrays, settings, or_beside=False)
         _trim(path.parent)
     return {key: read_only(array) for key, array in arrays.items()}, settings
 

@@ -208,3 +208,12 @@ def test_the_command_serves_many_clients_and_stops_cleanly(tiny_model, tmp_path)
             assert (server.stderr.read(), server.wait(60)) == ("", 0)
         finally:
             server.kill()
+
+
+def test_a_flood_of_unknown_keys_is_refused_by_its_first(client):
+    body = {"texts": ['say "k": no'], "explain": False, **{f"k{number}": 0 for number in range(5_000)}}
+    response = client.post("/predict", json=body)
+    assert (response.status_code, response.json()["detail"]) == (422, "k0: Extra inputs are not permitted.")
+    with pytest.raises(ValueError, match=r"^1 validation error"):
+        predicting._parse(response.request.content)
+    assert len(predictions(client, ['"k": 0, \\'] * 5_000)) == 5_000

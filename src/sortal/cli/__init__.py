@@ -3,8 +3,8 @@
 import gc
 import io
 import os
-import signal
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -13,11 +13,13 @@ from typing import Annotated
 import typer
 
 from sortal.cli.console import reporting, say
+from sortal.cli.stopping import leave_now, stop_by_exception, stop_promptly
 from sortal.errors import SortalError
 
 COMMANDS = (
     "classify", "train", "predict", "explain", "evaluate", "review", "senses", "lookup", "features", "study", "serve"
 )  # fmt: skip
+_OLD_PROCESSOR = "Missing required CPU features"
 
 
 def _show_version(wanted: bool) -> None:
@@ -73,6 +75,10 @@ def run(arguments: list[str]) -> int:
         say(f"sortal: {_describe(error)}")
     except MemoryError:
         say("sortal: Out of memory. Train on a sample of the rows, then sort them all with `sortal predict`.")
+    except RuntimeWarning as warning:
+        if not str(warning).startswith(_OLD_PROCESSOR):
+            raise
+        say('sortal: This processor lacks AVX2, which the usual polars needs. Run: pip install "polars[rtcompat]"')
     return 1
 
 
@@ -99,9 +105,10 @@ def _quick_start(command: list[str]) -> Iterator[None]:
 
 
 def main() -> None:
-    for name in ("SIGTERM", "SIGHUP"):  # leave by an exception, so that no half-written file stays behind
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
-            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+    stop_by_exception()
+    if sys.argv[1:2] not in (["review"], ["serve"]):  # on Ctrl-C these have work to finish
+        stop_promptly()
+    warnings.filterwarnings("error", _OLD_PROCESSOR, RuntimeWarning)  # polars warns, and then crashes
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -113,4 +120,6 @@ def main() -> None:
     except OSError:  # standard output is closed or full, and Python would complain of it again on the way out
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 1
+    if status == 130:
+        leave_now(status)
     sys.exit(status)

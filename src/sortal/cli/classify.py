@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from sortal.cli.console import say, summarise_sorting
 from sortal.cli.options import Input, MinConfidence, Output, Report, with_settings
+from sortal.files import saved_as
 
 if TYPE_CHECKING:
     from sortal.jobs.settings import Settings
@@ -18,4 +19,4 @@ def command(
 
     summarise_sorting(classify_file(path, output, settings, min_confidence, report), output)
     if report:
-        say(f"Wrote the report to {report}.")
+        say(f"Wrote the report to {saved_as(report)}.")

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from sortal.files import saved_as
 from sortal.progress import log, tracker
 
 if TYPE_CHECKING:
@@ -122,4 +123,4 @@ def summarise(headline: str, tally: "Tally", without_category: str = "(no catego
 
 
 def summarise_sorting(tally: "Tally", output: object) -> None:
-    summarise(f"Sorted {count_of(tally.rows, 'row')}{f' into {output}' if output else ''}:", tally)
+    summarise(f"Sorted {count_of(tally.rows, 'row')}{f' into {saved_as(output)}' if output else ''}:", tally)

@@ -8,6 +8,7 @@ from typer import Option
 
 from sortal.cli.console import count_of, one_line, say
 from sortal.cli.options import Input, Report, with_settings
+from sortal.files import saved_as
 
 if TYPE_CHECKING:
     import polars as pl
@@ -32,7 +33,7 @@ def command(
     evaluation = evaluate_file(path, settings, test, report)
     print(json.dumps(evaluation.as_dict(), indent=2) if as_json else "\n".join(_lines(evaluation)))
     if report:
-        say(f"Wrote the report to {report}.")
+        say(f"Wrote the report to {saved_as(report)}.")
 
 
 def _lines(evaluation: "Evaluation") -> Iterator[str]:

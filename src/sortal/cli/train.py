@@ -7,6 +7,7 @@ from typer import Option
 
 from sortal.cli.console import count_of, summarise
 from sortal.cli.options import Input, with_settings
+from sortal.files import saved_as
 
 if TYPE_CHECKING:
     from sortal.jobs.settings import Settings
@@ -22,4 +23,4 @@ def command(
     from sortal.jobs.sorting import train_on_file
 
     tally = train_on_file(path, output, settings)
-    summarise(f"Saved {output}, learned from {count_of(tally.rows, 'row')}:", tally, "(unlabelled)")
+    summarise(f"Saved {saved_as(output)}, learned from {count_of(tally.rows, 'row')}:", tally, "(unlabelled)")

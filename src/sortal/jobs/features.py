@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from sortal.errors import InputError
-from sortal.files import StrPath, replacing
+from sortal.files import StrPath, replacing, saved_as
 from sortal.progress import log
 from sortal.tables.feature_files import FeatureTable, feature_format
 from sortal.tables.table import Reading
@@ -61,9 +61,9 @@ def export_features(
         for file in keys:
             opened(file).write(tables[0].svmlight_key())
     for file, table in zip(outputs, tables, strict=True):
-        log.info(f"Wrote {len(table.labels):,} rows of {len(table.names):,} features to {file}.")
+        log.info(f"Wrote {len(table.labels):,} rows of {len(table.names):,} features to {saved_as(file)}.")
     for file in keys:
-        log.info(f"Wrote the names of the numbered features and categories to {file}.")
+        log.info(f"Wrote the names of the numbered features and categories to {saved_as(file)}.")
 
 
 def feature_tables(corpus: Corpus, vectorizer: ConceptVectorizer) -> list[FeatureTable]:

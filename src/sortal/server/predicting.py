@@ -2,6 +2,7 @@
 
 import asyncio
 import hmac
+import re
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Annotated, Any
@@ -20,6 +21,10 @@ from sortal.server.hosting import address_of, is_loopback, listen, new_app, run
 from sortal.server.schemas import Health, PredictRequest, PredictResponse, Refusal
 
 _SMALL_BODY = 16_000  # bytes; answering these takes less time than handing them to a thread
+_FEW_KEYS = 1_000
+_STRING = rb'"(?:[^"\\]++|\\.)*+"'
+_KNOWN_KEYS = "|".join(PredictRequest.model_fields).encode()
+_UNKNOWN_KEY = re.compile(rb'(?:[^"]++|"(?:%b)"|%b(?!\s*+:))*+(%b)' % (_KNOWN_KEYS, _STRING, _STRING))
 _REFUSALS = {
     401: "The bearer token is missing or wrong.",
     403: "A server with no token was called by a name that is not loopback.",
@@ -113,8 +118,14 @@ class _Batches:
         return batch.predictions[start : start + len(texts)]
 
 
+def _up_to_unknown_key(body: bytes) -> bytes:
+    """`body`, or a small one with its first unknown key: pydantic would build an error for each of a million."""
+    found = _UNKNOWN_KEY.match(body) if body.count(b":") > _FEW_KEYS else None
+    return b'{"texts": [], %b: 0}' % found[1] if found else body
+
+
 def _parse(body: bytes) -> PredictRequest:
-    request = PredictRequest.model_validate_json(body)
+    request = PredictRequest.model_validate_json(_up_to_unknown_key(body))
     if request.explain and len(body) > limits.EXPLAIN_REQUEST_BYTES:
         raise LimitError(
             f"The request has {len(body):,} bytes, and the limit with `explain` is {limits.EXPLAIN_REQUEST_BYTES:,}. "

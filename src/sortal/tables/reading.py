@@ -16,6 +16,7 @@ import polars as pl
 
 from sortal.errors import InputError
 from sortal.files import StrPath
+from sortal.forks import check_polars
 from sortal.progress import track
 from sortal.tables.delimited import find_layout, read_delimited, read_lines
 from sortal.tables.folders import read_folder
@@ -50,6 +51,7 @@ def read_batches(
 ) -> Iterator[Table]:
     """`read_table` in one or more batches with the same columns, so that memory does not grow with the file."""
     reading, name = reading or Reading(), name_of(path)
+    check_polars(f"read {name}")
     keys = {name_key(column) for column in expected or reading.text or ["text"]}
     if not is_standard_input(path) and Path(path).is_dir():
         yield from read_folder(Path(path), reading.encoding)

@@ -15,7 +15,8 @@ from typing import Any, BinaryIO
 import polars as pl
 
 from sortal.errors import InputError
-from sortal.files import StrPath, is_device, replacing
+from sortal.files import StrPath, is_device, replacing, seems_locked
+from sortal.progress import log
 from sortal.tables.json_lines import with_keys
 from sortal.tables.streams import is_standard_input, name_of, suffix_of
 from sortal.tables.table import FORMULA, Addition, Dialect, Table, as_cells
@@ -42,6 +43,8 @@ def check_output(output: StrPath, inputs: Iterable[StrPath | None]) -> None:
         raise InputError(f"Cannot write {output}: there is no folder {Path(output).parent}. Make it first.")
     if not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
         raise InputError(f"Cannot write {output}: it or its folder is read-only. Give another place.")
+    if seems_locked(target):
+        log.warning(f"{output} seems to be open in Excel. Close it, or the result may have to go under another name.")
 
 
 def check_table_output(output: StrPath | None, inputs: Iterable[StrPath | None]) -> None:

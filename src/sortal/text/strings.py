@@ -9,6 +9,7 @@ import numpy as np
 
 from sortal import limits
 from sortal.errors import InputError, LimitError
+from sortal.forks import inherited_polars
 from sortal.storage import Arrays, read_only
 
 
@@ -175,6 +176,8 @@ def _offsets_of_one(size: int) -> np.ndarray:
 
 
 def _from_polars(column: Any) -> Strings:
+    if inherited_polars():  # a plain list needs none of its threads
+        return as_texts(column.to_list())
     column = (column.fill_nan(None) if column.dtype.is_float() else column).cast(str).fill_null("")
     utf8 = column.str.join("").cast(bytes).item()
     return Strings(np.frombuffer(utf8, np.uint8), offsets_of(column.str.len_bytes().to_numpy()))

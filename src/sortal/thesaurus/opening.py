@@ -20,7 +20,7 @@ from sortal.thesaurus.layer import Layer, wordnet
 if TYPE_CHECKING:
     from sortal.thesaurus.thesaurus import Thesaurus
 
-_RULES = 1  # part of every cached layer's name: raise it when a reader or the builder changes what it makes
+_RULES = 2  # part of every cached layer's name: raise it when a reader or the builder changes what it makes
 _KEPT_OPEN = 8
 
 # Each reader's module, by how a file of its format begins, or failing that by its suffix.
@@ -65,6 +65,8 @@ def _reader_of(file: ThesaurusFile) -> str:
     start = file.content[:16384].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")  # as if it were ASCII
     if not start:
         raise ThesaurusError(f"{file.name} is empty.")
+    if re.match(rb"Prefix(\(|: )|Ontology(\(|: )", start):
+        raise ThesaurusError(f"{file.name} is OWL in a syntax that sortal does not read. Save it as RDF/XML or Turtle.")
     by_content = (reader for reader, pattern in _BEGINNINGS.items() if re.match(pattern, start))
     return next(by_content, _SUFFIXES.get(suffix_of(file.name), "glossary"))
 

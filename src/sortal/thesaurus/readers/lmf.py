@@ -41,7 +41,8 @@ class _Reader:
         self.file, self.draft = file, Draft(file.name, file.language)
         self.senses: list[tuple[str, str, str, int, int]] = []  # id, synset, spelling, rank, count
         self.sense_links: list[tuple[str, str, str]] = []
-        self.places: dict[str, int] = {}  # of a sense among its synset's members
+        self.entries: dict[str, str] = {}  # of each sense
+        self.places: dict[tuple[str, str], int] = {}  # in a synset, of a member: a sense or its entry
 
     def _required(self, element: Any, attribute: str) -> str:
         if not (value := element.get(attribute)):
@@ -63,6 +64,7 @@ class _Reader:
             id, synset = sense.get("id", ""), self._required(sense, "synset")
             counts = [(count.text or "").strip() for count in sense.iterchildren("Count")]
             count = sum(int(count) for count in counts if count.isdecimal() and len(count) < 10)
+            self.entries[id] = entry.get("id", "")
             self.senses.append((id, synset, spelling, rank, min(count, 10**9)))
             self.sense_links += [(synset, *relation) for relation in self._relations(sense, "SenseRelation")]
 
@@ -75,13 +77,18 @@ class _Reader:
             )
             pos = _POS.get(synset.get("partOfSpeech"), "")
             self.draft.add_concept(id, glosses[0] if glosses else "", "; ".join(examples), pos)
-            self.places.update((member, place) for place, member in enumerate(synset.get("members", "").split()))
+            members = synset.get("members", "").split()
+            self.places.update(((id, member), place) for place, member in enumerate(members, -len(members)))
         for kind, target in self._relations(synset, "SynsetRelation"):
             self.draft.add_link(id, kind, target)
 
+    def _place(self, sense: str, synset: str) -> int:
+        """Members count up to -1, so that a sense that is not listed comes after them."""
+        return self.places.get((synset, sense)) or self.places.get((synset, self.entries[sense]), 0)
+
     def finish(self) -> Draft:
         draft, synsets = self.draft, {id: synset for id, synset, *_ in self.senses}
-        for _, synset, spelling, rank, count in sorted(self.senses, key=lambda sense: self.places.get(sense[0], 0)):
+        for _, synset, spelling, rank, count in sorted(self.senses, key=lambda sense: self._place(*sense[:2])):
             if synset in draft.numbers:
                 draft.add_term(draft.numbers[synset], spelling.replace("_", " "), rank, count)
         for source, kind, target in self.sense_links:

@@ -5,6 +5,7 @@ import re
 from lxml import etree
 from pyoxigraph import RdfFormat
 
+from sortal.errors import ThesaurusError
 from sortal.thesaurus.draft import Draft
 from sortal.thesaurus.file import ThesaurusFile
 from sortal.thesaurus.readers.skos import read_skos
@@ -21,6 +22,8 @@ class _Discard:
 
 
 def read(file: ThesaurusFile) -> Draft:
+    if re.search(rb"<Ontology\s[^>]*ontologyIRI", file.content[:4096]):
+        raise ThesaurusError(f"{file.name} is OWL/XML, which sortal does not read. Save it as RDF/XML or Turtle.")
     # The RDF parser takes UTF-8 only, expands entities without bound, and does not mind a file that is cut short.
     with xml_errors(file):
         if _PLAIN_START.match(file.content) and b"<!DOCTYPE" not in file.content:

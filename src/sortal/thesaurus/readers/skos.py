@@ -1,7 +1,8 @@
-"""SKOS and SKOS-XL, from RDF triples in any syntax."""
+"""SKOS, SKOS-XL and the classes of an OWL ontology, from RDF triples in any syntax."""
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 from sys import intern
 
 import pyoxigraph as rdf
@@ -12,20 +13,30 @@ from sortal.thesaurus.file import ThesaurusFile
 _SKOS, _XL = "http://www.w3.org/2004/02/skos/core#", "http://www.w3.org/2008/05/skos-xl#"
 _RDF, _RDFS = "http://www.w3.org/1999/02/22-rdf-syntax-ns#", "http://www.w3.org/2000/01/rdf-schema#"
 _ISO = "http://purl.org/iso25964/skos-thes#"
+_OWL, _OBO = "http://www.w3.org/2002/07/owl#", "http://www.geneontology.org/formats/oboInOwl#"
 
 _RANKS = {"prefLabel": PREFERRED, "altLabel": ALTERNATIVE, "hiddenLabel": HIDDEN}
 _LINKS = ("broader", "narrower", "related")
+_TRANSITIVE = ("broaderTransitive", "narrowerTransitive")
 # What we call each property that we read. `value` is the text of a label or note that is a resource of its own.
 _PROPERTIES = {
     **{_SKOS + name: name for name in (*_RANKS, *_LINKS, "definition", "scopeNote", "notation")},
     **{_XL + name: name for name in _RANKS},
     **{_ISO + name + kind: name for name in _LINKS[:2] for kind in ("Generic", "Instantial", "Partitive")},
+    **{_SKOS + name: name for name in _TRANSITIVE},
+    _OBO + "hasExactSynonym": "altLabel",
+    **{_OBO + f"has{kind}Synonym": "hiddenLabel" for kind in ("Broad", "Narrow", "Related")},
+    "http://purl.obolibrary.org/obo/IAO_0000115": "definition",
+    _RDFS + "comment": "comment",
+    _RDFS + "subClassOf": "subClassOf",
     _XL + "literalForm": "value",
     _RDF + "value": "value",
     _RDF + "type": "type",
     _RDFS + "label": "label",
 }
 _NOT_CONCEPTS = {_SKOS + "ConceptScheme", _SKOS + "Collection", _SKOS + "OrderedCollection"}
+_CLASSES = {_OWL + "Class", _RDFS + "Class"}
+_WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 
 
 def read_skos(file: ThesaurusFile, content: bytes, syntax: rdf.RdfFormat) -> Draft:
@@ -48,6 +59,7 @@ class _Graph:
         self.texts: dict[str, list[tuple[str, str]]] = defaultdict(list)
         self.resources: dict[str, list[tuple[str, str]]] = defaultdict(list)
         self.deprecated: set[str] = set()
+        self.labelled: set[str] = set()  # in any language
 
     def add(self, quads: rdf.QuadParser) -> None:
         texts, resources, wants = self.texts, self.resources, self.file.wants
@@ -61,6 +73,8 @@ class _Graph:
             if isinstance(subject, rdf.Triple) or isinstance(value, rdf.Triple):
                 continue
             self.subject = id = intern(subject.value)
+            if name in ("label", "prefLabel"):
+                self.labelled.add(id)
             if name is None:
                 if value.value.strip().lower() in ("true", "1"):
                     self.deprecated.add(id)
@@ -77,16 +91,53 @@ class _Graph:
         types = self.resources["type"]
         typed = dict.fromkeys(id for id, kind in types if kind == _SKOS + "Concept")
         labelled = dict.fromkeys(id for name in _RANKS for id, _ in self.texts[name] + self.resources[name])
+        if not typed and any(kind in _CLASSES for _, kind in types) and not self._has_skos_links():
+            return self._classes()
         if typed:  # other things have labels too, so only the links can vouch for an untyped concept
-            linked = {id for name in _LINKS for pair in self.resources[name] for id in pair}
+            linked = {id for name in _LINKS + _TRANSITIVE for pair in self.resources[name] for id in pair}
             labelled = dict.fromkeys(id for id in labelled if id in linked)
         others = {id for id, kind in types if kind in _NOT_CONCEPTS}.difference(typed) | self.deprecated
         return [id for id in typed | labelled if id not in others]
 
+    def _has_skos_links(self) -> bool:
+        return any(self.resources[name] for name in (*_LINKS[:2], *_TRANSITIVE))
+
+    def _classes(self) -> list[str]:
+        """An ontology's named classes, restated as SKOS. One with no label is called as its id ends: `HotDog`."""
+        named = dict.fromkeys(id for id, kind in self.resources["type"] if kind in _CLASSES and ":" in id)
+        classes = [id for id in named if id not in self.deprecated and not id.startswith((_OWL, _SKOS, _RDFS))]
+        ends = ((id, re.split(r"[#/:]", id)[-1]) for id in classes if id not in self.labelled)
+        self.texts["label"] += [(id, _WORD_BREAK.sub(" ", end)) for id, end in ends if end.replace("_", "").isalpha()]
+        self.texts["scopeNote"] += self.texts["comment"]
+        self.resources["broader"] = self.resources["subClassOf"]
+        return classes
+
+    def _nearest_ancestors(self) -> list[tuple[str, str]]:
+        """Transitive links, less those that other links imply: a file may list all of a concept's ancestors."""
+        up, down = (self.resources[name] for name in _TRANSITIVE)
+        if not up and not down:
+            return []
+        transitive = dict.fromkeys(up + [(child, parent) for parent, child in down])
+        direct = {*self.resources["broader"], *((child, parent) for parent, child in self.resources["narrower"])}
+        above = defaultdict(set)
+        for child, ancestor in (*direct, *transitive):
+            above[child].add(ancestor)
+
+        @lru_cache(maxsize=1024)
+        def implied(child: str) -> set[str]:
+            found: set[str] = set()
+            level = above[child] - {child}
+            while level := {far for near in level for far in above[near] if far != near} - found:
+                found |= level
+            return found
+
+        return [link for link in transitive if link not in direct and link[1] not in implied(link[0])]
+
     def draft(self) -> Draft:
         draft, values = Draft(self.file.name, self.file.language), dict(self.texts["value"])
+        concepts = self._concepts()
         glosses = dict(reversed(self._texts("definition", values) + self._texts("scopeNote", values)))
-        for id in self._concepts():
+        for id in concepts:
             draft.add_concept(id, glosses.get(id, ""))
         labels = {name: self._texts(name, values) for name in _RANKS}
         named = {id for id, _ in labels["prefLabel"]}
@@ -104,4 +155,6 @@ class _Graph:
         for kind in _LINKS:
             for source, target in self.resources[kind]:
                 draft.add_link(source, kind, target)
-        return self.file.checked(draft, "SKOS concepts")
+        for source, target in self._nearest_ancestors():
+            draft.add_link(source, "broader", target)
+        return self.file.checked(draft, "SKOS concepts or OWL classes")
