@@ -1,7 +1,8 @@
-"""Compile the data that ships in the wheel into src/sortal/_data, from packages needed only at build time."""
+"""Compile the data that ships in the wheel into src/sortal/_data, from build-time packages and the hub."""
 
 import shutil
 import sys
+from contextlib import suppress
 from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
@@ -29,6 +30,25 @@ def add_wordnet(data):
     shutil.copyfile(source / "LICENSE", data / "WORDNET-LICENSE")
 
 
+def add_encoder(warn):
+    from sortal.errors import InputError
+    from sortal.storage import DamagedFileError, load_arrays
+    from sortal.vectors.defaults import DIFFERENCES, ENGLISH, build_english
+    from sortal.vectors.tuning import Tuning, WrongBaseError
+
+    difference = DIFFERENCES / "english.safetensors"
+    try:
+        build_english(difference)
+    except WrongBaseError:
+        raise
+    except (InputError, FileNotFoundError) as error:
+        with suppress(FileNotFoundError, DamagedFileError):
+            if load_arrays(ENGLISH)[1]["tuning"] == Tuning.read(difference).fingerprint:
+                return  # an earlier build made it
+        ENGLISH.unlink(missing_ok=True)
+        warn(f"Building sortal without its sentence encoder. {error}")
+
+
 class DataHook(BuildHookInterface):
     def initialize(self, version, build_data):
         sys.path.insert(0, str(Path(self.root, "src")))
@@ -39,5 +59,6 @@ class DataHook(BuildHookInterface):
         compile_characters()
         copy_vectors(DATA)
         add_wordnet(DATA)
+        add_encoder(self.app.display_warning)
         # The folder is git-ignored, and force_include would break editable installs.
         build_data["artifacts"].append("/src/sortal/_data/")

@@ -158,9 +158,9 @@ def fit_posts():
 @benchmark
 def few_labels():
     """MiniLM runs as sortal's encoder runs it: unquantised, fused, with no padding, on its 256 pieces at most."""
-    from sortal.vectors.encoder import SentenceEncoder
+    from sortal.vectors.encoder import open_encoder
 
-    minilm = SentenceEncoder.open("sentence-transformers/all-MiniLM-L6-v2")
+    minilm = open_encoder("sentence-transformers/all-MiniLM-L6-v2")
     for name in SUITE:
         split = split_of(name)
         labels = [row["label"] if int(row["rank0"]) < 5 else None for row in suite_rows(name, "pool")]

@@ -35,3 +35,13 @@ def test_the_users_vectors_give_names_their_meaning(folder):
 def test_a_folder_without_vectors_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"model\.safetensors"):
         StaticVectors.open(tmp_path)
+
+
+@pytest.mark.parametrize("inner", ["0_StaticEmbedding", "."])
+def test_the_folder_that_sentence_transformers_saves_is_read(folder, inner):
+    (folder / inner).mkdir(exist_ok=True)
+    for name in ("model.safetensors", "tokenizer.json"):
+        (folder / name).rename(folder / inner / name)
+    module = {"path": inner, "type": "sentence_transformers.models.StaticEmbedding"}
+    (folder / "modules.json").write_text(json.dumps([module]))
+    np.testing.assert_allclose(StaticVectors.open(folder).embed(["tiere"]), [[1, 0]])

@@ -8,7 +8,7 @@ import pytest
 
 import sortal
 from sortal.inference.file import FORMAT
-from sortal.vectors.hub import model_file
+from sortal.vectors.hub import ModelFiles
 
 HERE = Path(__file__).parent
 KINDS = ["default", "multi-label", "encoder", "latent", "latent-pos"]
@@ -19,7 +19,7 @@ KINDS = ["default", "multi-label", "encoder", "latent", "latent-pos"]
 def test_a_released_model_gives_the_same_answers(version, kind):
     path = HERE / f"format-{version}/{kind}.sortal"
     model = sortal.load(path)
-    if model.model_.encoder and not model_file(model.model_.encoder.source, "config.json"):
+    if model.model_.encoder and not ModelFiles(model.model_.encoder.source).find("config.json"):
         pytest.skip("needs its encoder from the Hugging Face hub, which cannot be reached")
     rows = [json.loads(line) for line in path.with_suffix(".jsonl").read_text(encoding="utf-8").splitlines()]
     texts = [row["text"] for row in rows]

@@ -139,9 +139,9 @@ class ConceptClassifier(FoldedClassifier):
     def _encoder(self) -> Any:
         if self.encoder is None:
             return None
-        from sortal.vectors.encoder import SentenceEncoder
+        from sortal.vectors.encoder import open_encoder
 
-        return SentenceEncoder.open(self.encoder)
+        return open_encoder(self.encoder)
 
 
 def _lesson(

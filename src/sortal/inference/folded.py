@@ -147,9 +147,9 @@ class Model:
     def _encoded(self, texts: Strings) -> np.ndarray:
         if self.encoder is None:
             return np.zeros((len(texts.offsets) - 1, len(self.categories)), np.float32)
-        from sortal.vectors.encoder import SentenceEncoder
+        from sortal.vectors.encoder import open_encoder
 
-        return SentenceEncoder.open(self.encoder.source).encode(texts.tolist(), n_jobs=1) @ self.encoder.weights
+        return open_encoder(self.encoder.source).encode(texts.tolist(), n_jobs=1) @ self.encoder.weights
 
     def _scores(self, texts: Strings) -> np.ndarray:
         if self.table.tagged:

@@ -1,1 +1,1 @@
-"""Static word vectors, and the optional sentence encoder."""
+"""Static word vectors, and sentence encoders."""

@@ -1,110 +1,77 @@
-"""A sentence encoder in the layout of sentence-transformers: one unit vector per text."""
+"""Opening a sentence encoder, by the user's choice or from a model file."""
 
-import hashlib
-import threading
-from collections import OrderedDict
-from collections.abc import Sequence
-from functools import lru_cache
-from itertools import groupby
-from pathlib import Path
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
 
-from sortal.errors import InputError, SortalError
-from sortal.files import StrPath
-from sortal.kernels import in_threads
-from sortal.progress import track
-from sortal.vectors.hub import model_file, read_json, required_model_file
-from sortal.vectors.recipe import Step, length_of, prefix_of, steps_after_transformer
-from sortal.vectors.transformer import Transformer
+from sortal.errors import InputError, ModelFileError, SortalError
+from sortal.progress import log
+from sortal.vectors import defaults
+from sortal.vectors.base import Encoder
+from sortal.vectors.hub import one_line
+from sortal.vectors.memory import ProcessLock
+from sortal.vectors.pieces import Pieces
+from sortal.vectors.pretrained import open_pretrained, restore_pretrained
+from sortal.vectors.supplied import SuppliedEncoder
 
-_BATCH_PIECES = 512  # larger batches are no faster, and take more memory
-_ROUND_TEXTS = 1024  # tokenised at once, and one step of the progress bar
-_CHARACTERS_PER_PIECE = 16  # several times what any language needs
-_MEMORY_BYTES = 128_000_000
+__all__ = ["Encoder", "Pieces", "open_encoder", "restore_encoder"]
+
+_RESTORERS: dict[str, Callable[..., Encoder]] = {
+    "english": defaults.restore_english,
+    "multilingual": defaults.restore_multilingual,
+    "pretrained": restore_pretrained,
+}
+_opening = ProcessLock()  # or threads would each download and start the same encoder
 
 
-class SentenceEncoder:
-    """Reads `prefix` and then a text, up to `length` pieces, and gives `width` numbers. Safe across threads.
+def open_encoder(source: Any, language: str = "en") -> Encoder | None:
+    """The encoder that `source` stands for. Opening it again costs little.
 
-    `source` is the hub name or the folder's full path: what a model file keeps to find the encoder again.
+    "auto" is the default for `language`, or None with a warning if that cannot be had. Otherwise `source` is None, a
+    hub name, a folder, or any object with `encode(texts) -> array`.
     """
-
-    def __init__(self, source: str) -> None:
-        self.source = source
-        config = read_json(required_model_file(source, "config.json"))
-        reading = read_json(model_file(source, "sentence_bert_config.json"))
-        self.prefix, self.length = prefix_of(source, config), length_of(source, config, reading)
-        self._lower_case = bool(reading.get("do_lower_case"))
-        self._tokenizer = Tokenizer.from_file(str(required_model_file(source, "tokenizer.json")))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(self.length)
-        self._steps: list[Step] = [Transformer(source, config), *steps_after_transformer(source)]
-        self.width = self._encode_batch([self._tokenizer.encode("a").ids]).shape[1]
-        self._recent: OrderedDict[bytes, bytes] = OrderedDict()
-        self._lock = threading.Lock()
-
-    @staticmethod
-    def open(source: StrPath) -> "SentenceEncoder":
-        """The encoder in a folder or hub repository. Opening it again costs nothing."""
-        with _opening:
-            return _open(str(Path(source).resolve() if Path(source).is_dir() else source))
-
-    def encode(self, texts: Sequence[str], n_jobs: int | None = None) -> np.ndarray:
-        """float32 (n_texts, width), in unit rows. A text that repeats, or was seen lately, is not encoded again."""
-        numbers: dict[str, int] = {}
-        places = [numbers.setdefault(text[: _CHARACTERS_PER_PIECE * self.length], len(numbers)) for text in texts]
-        distinct = list(numbers)
-        keys = [hashlib.blake2b(text.encode(), digest_size=16).digest() for text in distinct]
-        with self._lock:
-            rows = [self._recent.get(key, b"") for key in keys]
-
-        # Texts of a like length go together, so that more of them share a batch.
-        unseen = sorted((at for at, row in enumerate(rows) if not row), key=lambda at: len(distinct[at]))
-        rounds = [unseen[start : start + _ROUND_TEXTS] for start in range(0, len(unseen), _ROUND_TEXTS)]
-        for chosen in track(rounds, "Encoding", len(rounds)) if len(rounds) > 1 else rounds:
-            for at, vector in zip(chosen, self._encode_all([distinct[at] for at in chosen], n_jobs), strict=True):
-                rows[at] = vector.tobytes()
-
-        with self._lock:
-            for key, row in zip(keys, rows, strict=True):
-                self._recent[key] = row
-                self._recent.move_to_end(key)
-            while 4 * self.width * len(self._recent) > _MEMORY_BYTES:
-                self._recent.popitem(last=False)
-        return np.frombuffer(b"".join(rows), np.float32).reshape(-1, self.width)[places]
-
-    def _encode_all(self, texts: list[str], n_jobs: int | None) -> np.ndarray:
-        """A batch holds texts of one length only, so nothing is spent on padding."""
-        texts = [(self.prefix + text).strip() for text in texts]
-        encodings = self._tokenizer.encode_batch(list(map(str.lower, texts)) if self._lower_case else texts)
-        ids = [encoding.ids for encoding in encodings]
-        order = sorted(range(len(ids)), key=lambda at: -len(ids[at]))
-        batches = []
-        for length, group in groupby((ids[at] for at in order), len):
-            alike, size = list(group), max(1, _BATCH_PIECES // max(1, length))
-            batches += [alike[start : start + size] for start in range(0, len(alike), size)]
-        return np.concatenate(in_threads(self._encode_batch, batches, n_jobs))[np.argsort(order)]
-
-    def _encode_batch(self, ids: list[list[int]]) -> np.ndarray:
-        if not ids[0]:  # an empty text, where the tokenizer adds no pieces of its own
-            return np.zeros((len(ids), self.width), np.float32)
-        values = np.array(ids)
-        for step in self._steps:
-            values = step(values)
-        return values.astype(np.float32)
+    if source is None or isinstance(source, Encoder):
+        return source
+    if isinstance(source, str | os.PathLike):
+        with _opening.lock:
+            return _default(language) if source == "auto" else open_pretrained(os.fspath(source))
+    if isinstance(source, type) or not callable(getattr(source, "encode", None)):
+        raise InputError(
+            f'{source!r} is no encoder. Give "auto", None, a hub name, a folder, or an object with encode(texts).'
+        )
+    return SuppliedEncoder(source)
 
 
-_opening = threading.Lock()
-
-
-@lru_cache(maxsize=4)
-def _open(source: str) -> SentenceEncoder:
+def restore_encoder(arrays: Mapping[str, np.ndarray], settings: Mapping[str, Any]) -> Encoder:
+    """The encoder whose `stored()` gave these. One that would answer otherwise than it did then is refused."""
     try:
-        return SentenceEncoder(source)
-    except (SortalError, OSError):
+        with _opening.lock:
+            return _RESTORERS[settings["kind"]](arrays, settings)
+    except SortalError:
         raise
-    except Exception as error:  # onnxruntime, tokenizers and safetensors share no narrower class
-        cause = " ".join(f"{type(error).__name__}: {error}".split())
-        raise InputError(f"The encoder {source!r} cannot be run ({cause}). Get it again, or choose another.") from error
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise ModelFileError(
+            f"The stored encoder is damaged or from a later release ({one_line(error)}). Upgrade sortal, or fit again."
+        ) from error
+
+
+def _default(language: str) -> Encoder | None:
+    without = "so sortal uses words and concepts alone, and is less accurate"
+    if language != "en":
+        try:
+            return defaults.open_multilingual()
+        except (InputError, OSError) as error:
+            log.warning(
+                f"The multilingual encoder could not be had, {without}. Run this once where huggingface.co can be "
+                f"reached, or give an encoder's folder. The cause: {error}"
+            )
+    elif defaults.ENGLISH.exists():
+        return defaults.open_english(defaults.ENGLISH)
+    else:
+        log.warning(
+            f"This copy of sortal was built without its sentence encoder, {without}. Install it again where "
+            "huggingface.co can be reached: pip install --force-reinstall --no-deps --no-cache-dir ."
+        )
+    return None

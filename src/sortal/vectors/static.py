@@ -1,10 +1,11 @@
 """Static vectors in model2vec's format: a string's vector is the sum of its pieces' vectors."""
 
+import os
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 import scipy.sparse as sp
@@ -15,7 +16,7 @@ from tokenizers import Tokenizer
 from sortal.errors import InputError
 from sortal.files import DATA, StrPath
 from sortal.text.strings import offsets_of
-from sortal.vectors.hub import required_model_file
+from sortal.vectors.hub import ModelFiles, read_json
 
 
 class StaticVectors:
@@ -45,7 +46,12 @@ class StaticVectors:
         """The vectors in a folder or hub repository; by default, the English ones that ship with sortal."""
         if source is None:
             return _read(DATA / "vectors/model.safetensors", DATA / "vectors/tokenizer.json")
-        return _read(*(required_model_file(source, name) for name in ("model.safetensors", "tokenizer.json")))
+        files = ModelFiles(os.fspath(source))
+        modules = read_json(
+            files.find("modules.json")
+        )  # sentence-transformers may keep the files in a folder of their own
+        folder = next((module["path"] for module in modules if module["type"].endswith("StaticEmbedding")), "")
+        return _read(*(files.get(str(PurePosixPath(folder, name))) for name in ("model.safetensors", "tokenizer.json")))
 
     def pieces(self, strings: Sequence[str]) -> sp.csr_array:
         """float32 (n_strings, n_pieces): how often each piece occurs in each string."""
