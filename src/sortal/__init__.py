@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from sortal.errors import SortalError
     from sortal.estimator.concept import ConceptClassifier
     from sortal.inference.prediction import Evidence, Prediction
+    from sortal.jobs.frames import summary
     from sortal.loading import load
     from sortal.senses import Sense, disambiguate, disambiguate_tokens
     from sortal.text.tagger import tag
@@ -30,6 +31,7 @@ __all__ = [
     "disambiguate",
     "disambiguate_tokens",
     "load",
+    "summary",
     "tag",
 ]
 
@@ -49,6 +51,7 @@ _HOMES = {
     "disambiguate": "senses",
     "disambiguate_tokens": "senses",
     "load": "loading",
+    "summary": "jobs.frames",
     "tag": "text.tagger",
 }
 _PUBLIC_MODULES = {"learners", "spark"}

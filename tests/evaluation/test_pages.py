@@ -1,7 +1,8 @@
 import polars as pl
 from lxml import html
 
-from sortal.reports.pages import Chart, Grid, Page, Section
+from sortal.reports.figures import Chart
+from sortal.reports.pages import Grid, Page, Section
 from sortal.theses.charts import bar_chart
 
 

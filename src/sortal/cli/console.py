@@ -14,6 +14,7 @@ from sortal.progress import log, tracker
 
 if TYPE_CHECKING:
     from sortal.jobs.answers import Tally
+    from sortal.reports.pages import Grid
 
 _PATIENCE_SECONDS = 0.5  # work shorter than this gets no bar
 _REFRESH_SECONDS = 0.1
@@ -124,3 +125,16 @@ def summarise(headline: str, tally: "Tally", without_category: str = "(no catego
 
 def summarise_sorting(tally: "Tally", output: object) -> None:
     summarise(f"Sorted {count_of(tally.rows, 'row')}{f' into {saved_as(output)}' if output else ''}:", tally)
+
+
+def aligned(grid: "Grid") -> Iterator[str]:
+    """A table's lines, with its first column to the left and the others to the right."""
+    from rich.cells import cell_len
+
+    rows = [list(map(one_line, row)) for row in (grid.columns, *grid.cells())]
+    for row, level in zip(rows[1:], grid.levels, strict=False):
+        row[0] = "  " * (level - 1) + row[0]
+    widths = [min(50, max(map(cell_len, column))) for column in zip(*rows, strict=True)]
+    for row in rows:
+        name, *figures = ((cell, " " * (width - cell_len(cell))) for cell, width in zip(row, widths, strict=True))
+        yield "  ".join(["".join(name), *(space + cell for cell, space in figures)])

@@ -37,7 +37,7 @@ def command(
 
 
 def _lines(evaluation: "Evaluation") -> Iterator[str]:
-    from sortal.reports.summary import INTERVALS, category_table, overall_table
+    from sortal.reports.score_tables import INTERVALS, category_table, overall_table
 
     if outcome := evaluation.outcome:
         yield f"Tested on {count_of(len(outcome.rows), 'labelled text')}, by {evaluation.method}. {INTERVALS}"

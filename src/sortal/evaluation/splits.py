@@ -46,3 +46,8 @@ class Dealer:
         ranks = np.arange(len(self._order)) - np.searchsorted(self._strata, self._strata)
         kept = self._order[ranks < share * np.bincount(self._strata)[self._strata]]
         return self.rows[np.isin(self._groups, kept) & self._known]
+
+
+def random_folds(n_rows: int, n_folds: int, seed: int = 0) -> np.ndarray:
+    """Each row's fold. Their sizes differ by one at most."""
+    return np.random.default_rng(seed).permutation(n_rows) % n_folds

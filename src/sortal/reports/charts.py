@@ -13,7 +13,7 @@ from scipy.spatial.distance import squareform
 
 from sortal.evaluation import baseline
 from sortal.evaluation.evaluation import CurvePoint
-from sortal.reports.pages import COLOURS, FAINT, INK, chart_style
+from sortal.reports.figures import COLOURS, FAINT, INK, chart_style
 
 MOST_CATEGORIES = 80  # in one chart
 _WIDTH, _LONGEST_NAME = 9.6, 34

@@ -1,91 +1,68 @@
 """One self-contained HTML page of prose, tables and charts. Every string that goes in is escaped."""
 
-import io
 import re
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import matplotlib
 import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
-from matplotlib.figure import Figure
 
 from sortal.files import StrPath, replacing
-from sortal.reports.highlights import Piece
 
-INK, FAINT = "#1f2933", "#dde2e7"
-COLOURS = ("#2a6fb0", "#d9730d", "#2f8f6b", "#a8508f", "#6b7785", "#c23b3b", "#3aa6c4", "#8a6d1d", "#5b4bc4")
-
-_STYLE: dict[Any, Any] = {
-    "axes.axisbelow": True,
-    "axes.edgecolor": FAINT,
-    "axes.grid": True,
-    "axes.grid.axis": "y",
-    "axes.labelcolor": INK,
-    "axes.prop_cycle": f"cycler(color={COLOURS})",
-    "axes.spines.left": False,
-    "axes.spines.right": False,
-    "axes.spines.top": False,
-    "font.size": 9.5,
-    "grid.color": FAINT,
-    "legend.frameon": False,
-    "svg.fonttype": "none",  # the browser draws the text, in any script
-    "svg.hashsalt": "sortal",  # the same chart gives the same bytes
-    "text.color": INK,
-    "text.parse_math": False,  # a category may have dollar signs in its name
-    "xtick.major.size": 0,
-    "ytick.major.size": 0,
-}
+if TYPE_CHECKING:
+    from sortal.reports.highlights import Piece
 
 
-@contextmanager
-def chart_style() -> Iterator[None]:
-    """The look of sortal's charts. Build a figure inside it, or decorate the function that does."""
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        yield
+class Bar(NamedTuple):
+    """`parts` lie end to end, each a style's name and a length. The longest that a bar can be is 1."""
 
-
-@chart_style()
-def figure_bytes(figure: Figure, file_format: str) -> bytes:
-    buffer = io.BytesIO()
-    metadata = dict.fromkeys(("Creator", "Date", "Format", "Type")) if file_format == "svg" else None
-    figure.savefig(buffer, format=file_format, dpi=150, metadata=metadata)
-    return buffer.getvalue()
-
-
-def inline_svg(figure: Figure) -> Markup:
-    """`figure` as an `<svg>` element. Matplotlib escapes the text in it."""
-    svg = figure_bytes(figure, "svg").decode()
-    return Markup(svg[svg.index("<svg") :])
-
-
-@dataclass(frozen=True)
-class Chart:
-    title: str
-    figure: Figure
-    note: str = ""
+    parts: Sequence[tuple[str, float]]
+    range: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
 class Grid:
-    """Floats are shown to one decimal place. A `folded` table stays closed until its title is clicked."""
+    """A table, and with `bars` or `shades` a chart. Floats are shown to one decimal place.
+
+    folded : on a screen, it scrolls in a box of its own
+    header : the columns' names, where users' words might make two alike
+    levels : per row, its depth in a tree, from 1
+    bars : per row, drawn beside its first cell; `legend` says what their styles mean
+    shades : per row, for each cell after the first: up to 1 for blue, and down to -1 for red
+    upright : the columns' names stand on end
+    """
 
     title: str
     frame: pl.DataFrame
     note: str = ""
     folded: bool = False
+    header: Sequence[str] = ()
+    levels: Sequence[int] = ()
+    bars: Sequence[Bar] = ()
+    legend: Mapping[str, str] = field(default_factory=dict)
+    shades: Sequence[Sequence[float]] = ()
+    upright: bool = False
+    kind = "grid"
+
+    @classmethod
+    def of(
+        cls, title: str, header: Sequence[str], rows: Sequence[Sequence[str]], note: str = "", **more: Any
+    ) -> "Grid":
+        frame = pl.DataFrame(rows, {str(at): pl.String for at in range(len(header))}, orient="row")
+        return cls(title, frame, note, header=header, **more)
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return self.header or self.frame.columns
 
     def cells(self) -> list[list[str]]:
         return [[_shown(value) for value in row] for row in self.frame.iter_rows()]
 
     def numeric_columns(self) -> list[bool]:
         """Which columns hold figures, and so are aligned right."""
-        return [all(re.fullmatch(r"[-+−–\d.,±%()\s]*", _shown(value)) for value in column) for column in self.frame]
+        numeric = [all(re.fullmatch(r"[-+−–\d.,±%()<▲▼\s]*", _shown(cell)) for cell in column) for column in self.frame]
+        return [numeric[0] and not self.header, *numeric[1:]]
 
 
 def _shown(value: Any) -> str:
@@ -98,7 +75,7 @@ def _shown(value: Any) -> str:
 class Quote:
     place: str
     remark: str
-    pieces: Sequence[Piece]
+    pieces: "Sequence[Piece]"
 
 
 @dataclass(frozen=True)
@@ -106,26 +83,38 @@ class Quotes:
     title: str
     quotes: Sequence[Quote]
     note: str = ""
+    kind = "quotes"
+
+
+@dataclass(frozen=True)
+class Points:
+    """A list of sentences."""
+
+    sentences: Sequence[str]
+    kind = "points"
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
-    blocks: Sequence[str | Grid | Chart | Quotes]  # a string is a paragraph
+    blocks: Sequence[Any]  # a string is a paragraph; any other is drawn as its `kind` says
 
 
 @dataclass(frozen=True)
 class Page:
+    """`facts` are a few headline figures by name, each perhaps with a remark after a line break."""
+
     title: str
     summary: str
     sections: Sequence[Section]
-    facts: Mapping[str, str] = field(default_factory=dict)  # a few headline figures, by name
+    facts: Mapping[str, str] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
 
     def html(self) -> str:
         templates = Environment(
             loader=PackageLoader("sortal.reports", "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
         )
-        templates.filters["svg"] = inline_svg
+        templates.filters |= {"along": lambda share: f"{100 * share:.2f}%", "zip": zip}
         return templates.get_template("page.html").render(page=self)
 
     def save(self, path: StrPath) -> None:

@@ -17,9 +17,10 @@ from sortal.inference import Answers, Model, Prediction
 from sortal.inference.review import MESSAGES, UNLIKE
 from sortal.inference.scoring import NO_KNOWN_WORDS
 from sortal.reports import charts
+from sortal.reports.figures import Chart
 from sortal.reports.highlights import highlighted
-from sortal.reports.pages import Chart, Grid, Page, Quote, Quotes, Section
-from sortal.reports.summary import INTERVALS, category_table, overall_table
+from sortal.reports.pages import Grid, Page, Quote, Quotes, Section
+from sortal.reports.score_tables import INTERVALS, category_table, overall_table
 from sortal.reports.terms import characteristic_terms
 from sortal.text.strings import Strings
 

@@ -8,7 +8,7 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from sortal.reports.pages import INK, chart_style
+from sortal.reports.figures import INK, chart_style
 
 Reference = tuple[str, float]
 

@@ -7,7 +7,8 @@ from pathlib import Path
 import polars as pl
 
 from sortal.files import StrPath, replacing
-from sortal.reports.pages import Chart, Grid, Page, figure_bytes
+from sortal.reports.figures import Chart, figure_bytes
+from sortal.reports.pages import Grid, Page
 
 
 @dataclass(frozen=True)

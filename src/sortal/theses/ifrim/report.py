@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from sortal.reports.pages import Chart, Grid, Page, Section
+from sortal.reports.figures import Chart
+from sortal.reports.pages import Grid, Page, Section
 from sortal.theses.charts import grid_table, line_chart
 from sortal.theses.ifrim import study
 from sortal.theses.ifrim.study import BAYES, LATENT, LATENT_POS, MARK, NO_THESAURUS, SENSES_SVM, SVM, Topics

@@ -12,7 +12,8 @@ import polars as pl
 from sortal.errors import InputError
 from sortal.files import StrPath
 from sortal.progress import track
-from sortal.reports.pages import Chart, Grid, Page, Section
+from sortal.reports.figures import Chart
+from sortal.reports.pages import Grid, Page, Section
 from sortal.senses import Disambiguator
 from sortal.tables.columns import find_column
 from sortal.tables.reading import read_table

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from sortal.reports.pages import Chart, Grid, Page, Section
+from sortal.reports.figures import Chart
+from sortal.reports.pages import Grid, Page, Section
 from sortal.theses.charts import Reference, bar_chart, grid_table, line_chart
 from sortal.theses.koirala.study import ONE_AGAINST_REST, ONE_OF_ALL, REFERENCE, Experiment
 from sortal.theses.report import Report

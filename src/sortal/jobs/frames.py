@@ -1,0 +1,91 @@
+"""The jobs on pandas and polars data frames."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from sortal.errors import InputError
+from sortal.progress import log
+from sortal.reports.summaries import Question, summarise
+from sortal.tables.dates import DateOrder
+from sortal.tables.header import distinct_names
+from sortal.tables.table import Reading, Table
+
+Columns = str | Sequence[str] | None
+
+
+def summary(
+    frame: Any,
+    by: Columns = None,
+    *,
+    sum: Columns = None,
+    weight: str | None = None,
+    text: Columns = None,
+    label: str | None = None,
+    multi_label: str | None = None,
+    dates: DateOrder | None = None,
+) -> Any:
+    """Each category's count and share in a sorted frame, as one long frame of the same library.
+
+    Parameters
+    ----------
+    frame : pandas or polars DataFrame
+        With the column `predicted`, as `classify` gives it.
+    by : str or list of str, optional
+        Columns to split by. "Date:month" splits a column of dates by day, week, month, quarter or year.
+    sum : str or list of str, optional
+        Columns of numbers to add up in each category.
+    weight : str, optional
+        The column of survey weights.
+    text, label : str, optional
+        As for `classify`. Labels on a random sample correct the shares, and give them ranges.
+    multi_label : str, optional
+        What stands between several categories in a cell, if it is not plain from the cells.
+    dates : "dmy" or "mdy", optional
+        How to read 03/04/2026, if no other cell settles it.
+
+    Returns
+    -------
+    DataFrame
+        A column for each of `by`, then `category`, `count` and `share`, then any others.
+    """
+    question = Question(_listed(by), _listed(sum), weight, dates, Reading(_listed(text), label, multi_label))
+    result = summarise(as_table(frame), question)
+    for notice in result.notices:
+        log.warning(notice)
+    log.info(result.reliability)
+    return result.table if isinstance(frame, pl.DataFrame) else _as_pandas(result.table)
+
+
+def as_table(frame: Any) -> Table:
+    """The frame's cells in polars. Its rows are numbered from 0, as `iloc` has them."""
+    if isinstance(frame, pl.DataFrame):
+        return Table.of("The frame", frame, 0)
+    if not hasattr(frame, "iloc") or frame.ndim != 2:
+        raise InputError(f"Give a pandas or polars DataFrame, not a {type(frame).__name__}.")
+    names = distinct_names([str(name) for name in frame.columns])
+    return Table.of(
+        "The frame", pl.DataFrame([_as_series(name, frame.iloc[:, at]) for at, name in enumerate(names)]), 0
+    )
+
+
+def _as_series(name: str, cells: Any) -> pl.Series:
+    """polars' own conversion needs pyarrow, and refuses a column of mixed types, which spreadsheets often give."""
+    try:
+        return pl.from_pandas(cells).rename(name)  # type: ignore[return-value,arg-type]
+    except (ImportError, TypeError, ValueError, OverflowError, NotImplementedError):
+        values = cells.astype(object).where(cells.notna(), None).tolist()
+        if len({type(value) for value in values if value is not None}) > 1:
+            values = [None if value is None else str(value) for value in values]
+        return pl.Series(name, values, strict=False)
+
+
+def _as_pandas(frame: pl.DataFrame) -> Any:
+    import pandas as pd
+
+    return pd.DataFrame({cells.name: cells.to_numpy() for cells in frame})
+
+
+def _listed(columns: Any) -> tuple[str, ...]:
+    return tuple(map(str, [] if columns is None else [columns] if isinstance(columns, str | int) else columns))

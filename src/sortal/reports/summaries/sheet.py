@@ -1,0 +1,182 @@
+"""Finding in a sorted table the columns that a summary needs, and reading them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from sortal.errors import InputError
+from sortal.reports.summaries.coding import NO_ANSWER, NO_CATEGORY, Coding, find_separator
+from sortal.reports.summaries.groups import PERIODS, Grouping
+from sortal.tables.amounts import as_amounts
+from sortal.tables.columns import find_column, label_column, text_columns, texts_of
+from sortal.tables.dates import DateOrder, as_dates
+from sortal.tables.table import Reading, Table, as_strings
+
+_SAYS_NOTHING = ["empty text", "not an answer"]  # in the column `review`
+_NAMED_CELLS = 3
+
+
+@dataclass(frozen=True)
+class Question:
+    """What to count: the options of `sortal summary` with the same names."""
+
+    by: Sequence[str] = ()
+    sum: Sequence[str] = ()
+    weight: str | None = None
+    dates: DateOrder | None = None
+    reading: Reading = Reading()  # noqa: RUF009  (frozen)
+
+
+def required_column(table: Table, name: str, option: str) -> str:
+    if column := find_column(table, name):
+        return column
+    raise InputError(f"{table.name} has no column {name!r}. Give {option} one of {table.frame.columns[:40]}.")
+
+
+class SortedSheet:
+    """Arrays have an entry for each row of `table`. `notices` say what could not be read."""
+
+    def __init__(self, table: Table, question: Question) -> None:
+        self.table, self.question, self.notices = table, question, list[str]()
+        reading = question.reading
+        predicted = self._answer_column("predicted")
+        self.label_column = label_column(table, reading, reading.text)
+        if predicted is None and self.label_column is None:
+            raise InputError(
+                f"{table.name} has no column called predicted. Sort it with `sortal classify` first, "
+                "or name its column of categories with --label."
+            )
+        self.guessed = self._cells(predicted) if predicted else None
+        self.labels = self._labels()
+        cells = self.guessed if self.labels is None else self.labels
+        assert cells is not None
+        if self.guessed is not None:
+            cells = cells.fill_null(self.guessed)
+        self.is_row = self._is_row(cells)
+        if not self.is_row.any():
+            raise InputError(f"{table.name} has no rows below its column names, so there is nothing to count.")
+        is_list = table.frame[cells.name].dtype == pl.List
+        separator = reading.multi_label or (";" if is_list else find_separator(cells))
+        feelings = self._answer_column("sentiments") or self._answer_column("sentiment")
+        self.coding = Coding.of(self._without_blanks(cells), table.strings(feelings) if feelings else None, separator)
+        self.groupings = [self._grouping(by) for by in dict.fromkeys(question.by)]
+        self.amounts = {name: self._amounts(name) for name in self._columns(question.sum, "--sum")}
+        self.weights = None if question.weight is None else self._weights(*self._columns([question.weight], "--weight"))
+
+    @cached_property
+    def texts(self) -> pl.Series | None:
+        """None if no column is clearly that of the texts."""
+        try:
+            return texts_of(self.table, text_columns(self.table, self.question.reading))
+        except InputError:
+            if self.question.reading.text:
+                raise
+            return None
+
+    @cached_property
+    def confidence(self) -> np.ndarray | None:
+        column = self._answer_column("confidence")
+        return as_amounts(self.table.frame[column]).fill_null(0).to_numpy() if column else None
+
+    @cached_property
+    def is_labelled(self) -> np.ndarray:
+        return np.zeros(len(self.is_row), bool) if self.labels is None else self.labels.is_not_null().to_numpy()
+
+    @cached_property
+    def is_counted(self) -> np.ndarray:
+        """The rows that shares are of."""
+        return self.coding.is_answer[self.coding.answers] & self.is_row
+
+    def _answer_column(self, name: str) -> str | None:
+        """Ours has a prefix if the table had a column of that name before it was sorted."""
+        return find_column(self.table, f"sortal_{name}") or find_column(self.table, name)
+
+    def _columns(self, names: Sequence[str], option: str) -> list[str]:
+        return [required_column(self.table, name, option) for name in names]
+
+    def _cells(self, column: str) -> pl.Series:
+        cells = self.table.frame[column]
+        if cells.dtype == pl.List:
+            return cells.cast(pl.List(pl.String)).list.join(self.question.reading.multi_label or ";").replace("", " ")
+        return as_strings(cells).str.strip_chars().replace("", None)
+
+    def _labels(self) -> pl.Series | None:
+        labels = self._cells(self.label_column) if self.label_column else None
+        if labels is None or self.guessed is None or self.question.reading.label:
+            return labels
+        # A column called "category" may be the shop's own, and have nothing to do with ours.
+        typed, ours = (each.drop_nulls().str.extract(r"^([^;|,>]*)").str.strip_chars().str.to_lowercase()
+                       for each in (labels.drop_nulls().head(1_000), self.guessed.unique()))  # fmt: skip
+        return labels if 2 * typed.is_in(ours.implode()).sum() > len(typed) else None
+
+    def _is_row(self, cells: pl.Series) -> np.ndarray:
+        """Rows that are empty throughout only space the others out."""
+        is_row = cells.is_not_null().to_numpy(writable=True) | (self.table.frame.width == 1)
+        for column in self.table.frame:
+            if len(rows := np.flatnonzero(~is_row)):
+                is_row[rows] = (as_strings(column.gather(rows)).str.strip_chars().fill_null("") != "").to_numpy()
+        return is_row
+
+    def _without_blanks(self, cells: pl.Series) -> pl.Series:
+        silent = pl.Series(~self.is_row)
+        if cells.has_nulls() and (review := self._answer_column("review")):
+            silent |= self.table.strings(review).is_in(_SAYS_NOTHING)
+        blanks = pl.when(silent).then(pl.lit(NO_ANSWER)).otherwise(pl.lit(NO_CATEGORY))
+        return pl.select(pl.lit(cells).fill_null(blanks)).to_series().rename(cells.name)
+
+    def _grouping(self, by: str) -> Grouping:
+        name, _, period = by.rpartition(":")
+        if find_column(self.table, by) or not find_column(self.table, name):
+            name = name if period.strip().lower() in PERIODS and not find_column(self.table, by) else by
+            return Grouping.by_value(self.table.frame[required_column(self.table, name, "--by")])
+        if (period := period.strip().lower()) not in PERIODS:
+            raise InputError(f"{period!r} in --by {by} is no period. Give one of {', '.join(PERIODS)}.")
+        cells = self.table.frame[required_column(self.table, name, "--by")]
+        dates = as_dates(cells, self.question.dates, only_year=period == "year")
+        if unread := self._unread(cells, dates, "date"):
+            if dates.null_count() == len(dates):
+                raise InputError(f"{unread} Give a column of dates, or leave out :{period}.")
+            self.notices.append(f"{unread} Such rows are counted under a blank date.")
+        return Grouping.by_period(dates.rename(cells.name), period)
+
+    def _numbers(self, column: str) -> tuple[pl.Series, str]:
+        cells = self.table.frame[column]
+        numbers = as_amounts(cells, decimal_comma=self.table.dialect.separator == ";")
+        return numbers, self._unread(cells, numbers, "number")
+
+    def _amounts(self, column: str) -> np.ndarray:
+        numbers, unread = self._numbers(column)
+        if unread and numbers.null_count() == len(numbers):
+            raise InputError(f"{unread} Give --sum a column of numbers.")
+        if unread:
+            self.notices.append(f"{unread} The sums leave out such cells.")
+        return numbers.fill_null(0).to_numpy()
+
+    def _weights(self, column: str) -> np.ndarray:
+        weights = self._numbers(column)[0].fill_null(-1).to_numpy()
+        if len(bad := np.flatnonzero((weights < 0) & self.is_row)):
+            raise InputError(
+                f"The weight in the column {column!r} is {self._listed(self.table.frame[column], bad)}. "
+                "Give every row a number, and none below 0."
+            )
+        if not weights[self.is_row].any():
+            raise InputError(f"Every weight in the column {column!r} is 0. Give --weight another column.")
+        return weights.clip(0)
+
+    def _unread(self, cells: pl.Series, values: pl.Series, kind: str) -> str:
+        """A sentence that names the cells which are filled, but gave no value."""
+        rows = values.is_null().arg_true()
+        rows = rows.filter(as_strings(cells.gather(rows)).str.strip_chars() != "").to_numpy()
+        what = f"a cell that is no {kind}" if len(rows) == 1 else f"{len(rows):,} cells that are no {kind}"
+        return f"The column {cells.name!r} has {what}: {self._listed(cells, rows)}." if len(rows) else ""
+
+    def _listed(self, cells: pl.Series, rows: np.ndarray) -> str:
+        typed = as_strings(cells.gather(rows[:_NAMED_CELLS])).fill_null("").str.head(40)
+        named = [
+            f"{repr(cell) if cell.strip() else 'blank'} in row {self.table.row_numbers[row]}"
+            for cell, row in zip(typed, rows, strict=False)
+        ]
+        return ", ".join(named) + f" and {len(rows) - len(named):,} more" * (len(rows) > len(named))
