@@ -28,6 +28,7 @@ _NON_ANSWERS = (
     "n a, na, none, nil, null, nan, nothing, no comment, no comments, no answer, not applicable, "
     "idk, dont know, i dont know, not sure, no idea, x, xx, xxx"
 )
+NON_ANSWERS = frozenset(_NON_ANSWERS.split(", "))  # each as its folded words
 _CLOSE = 0.5  # the runner-up's probability as a share of the winner's
 _SURE = 0.5
 _WRONG = 0.25  # a label looks wrong if its probability is under this share of the likeliest alternative's
@@ -35,7 +36,7 @@ _WRONG = 0.25  # a label looks wrong if its probability is under this share of t
 
 def non_answer_entries(except_for: Iterable[Sequence[str]] = ()) -> np.ndarray:
     """Index entries for whole texts that say nothing, less those whose words are in `except_for`."""
-    kept = sorted({tuple(text.split()) for text in _NON_ANSWERS.split(",")} - set(map(tuple, except_for)))
+    kept = sorted({tuple(text.split()) for text in NON_ANSWERS} - set(map(tuple, except_for)))
     keys = np.zeros(len(kept), np.int64)
     for at, words in enumerate(kept):
         for word in hash_words(words):
