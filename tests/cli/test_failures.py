@@ -48,7 +48,7 @@ def test_a_mistake_gets_one_line_and_changes_no_file(command, tickets_model, lin
     Path("out.csv").write_text("an earlier result")
     before, arguments = files("."), [tickets_model if word == "MODEL" else word for word in line.split()]
     outcome = command(*arguments, *([] if "-o" in arguments or "explain" in arguments else ["-o", "out.csv"]))
-    (said,) = [said for said in outcome.err.splitlines() if not said.startswith("Compiling")]
+    (said,) = [said for said in outcome.err.splitlines() if not said.startswith(("Compiling", "Read"))]
     assert outcome.status in (1, 2)
     assert said.startswith("sortal: ")
     assert message in said
@@ -88,7 +88,7 @@ def test_a_full_disk_leaves_the_earlier_output_whole(command, examples, tickets_
         outcome = command("predict", tickets_model, examples / "tickets.csv", "-o", name)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, unlimited)
-    (said,) = outcome.err.splitlines()
+    _, said = outcome.err.splitlines()
     assert outcome.status == 1
     assert name in said
     assert "File too large" in said
@@ -102,4 +102,4 @@ def test_a_closed_pipe_ends_the_run_quietly(tmp_path, tickets_model):
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert process.stdout.readline().startswith(b"text,predicted")
         process.stdout.close()
-        assert [line for line in process.stderr if not line.startswith(b"Compiling")] == []
+        assert [line for line in process.stderr if not line.startswith((b"Compiling", b"Reading"))] == []

@@ -19,7 +19,7 @@ def test_predict_gives_the_librarys_answers_however_the_file_is_batched(command,
     expected = sortal.load(tickets_model).explain([row["text"] for row in answered])
     assert len(answered) == 78
     assert [(row["predicted"], row["because"], row["review"]) for row in answered] == [
-        (each.category, each.because, each.review) for each in expected
+        (each.category, f"{each.because} [{each.category}]".strip(), each.review) for each in expected
     ]
     monkeypatch.setattr(streams, "BLOCK_BYTES", 500)
     assert command("predict", tickets_model, examples / "tickets.csv") == whole

@@ -126,3 +126,37 @@ def test_categories_as_a_table(tmp_path):
 def test_categories_that_are_not_there_are_refused(given, message):
     with pytest.raises(InputError, match=message):
         read_categories(given)
+
+
+@pytest.mark.parametrize(
+    ("own", "expected"),
+    [
+        (["text"], ["sentiment", "sortal_review"]),
+        (["text", "Sentiment"], ["sortal_sentiment", "sortal_review"]),
+        (["text", *OURS, "sentiment"], ["sentiment", "sortal_review"]),
+        (["text", "sentiment", *OURS], ["sortal_sentiment", "sortal_review"]),
+        (["text", "sentiment", *OURS, "sortal_sentiment"], ["sortal_sentiment", "sortal_review"]),
+        (["text", *OURS, "sentiment", "sortal_review"], ["sentiment", "sortal_review"]),
+    ],
+)
+def test_further_answer_columns_replace_only_an_earlier_runs(own, expected):
+    assert answer_columns(Table.of("", pl.DataFrame(schema=own)), ["text"], ["sentiment", "review"]) == OURS + expected
+
+
+def test_columns_with_one_name_are_joined(read):
+    assert read("Comment,Comment\nHello,It is late\n", text=["comment"]).texts.item() == "Hello\nIt is late"
+
+
+def test_a_subject_and_a_body_need_no_option(read):
+    content = "Id,Subject,Description,Note\n1,It is late,It never came at all,Call them back today\n"
+    assert read(content).text_columns == ["Subject", "Description"]
+
+
+def test_a_text_inside_a_record_is_found_or_named(read):
+    content = '{"file": "a b c.csv", "data": {"text": "late", "more": {"note": "lost"}}}'
+    assert read(content, name="a.jsonl").texts.item() == "late"
+    assert read(content, name="a.jsonl", text=["data.more.note"]).texts.item() == "lost"
+
+
+def test_categories_with_the_commas_of_other_scripts():
+    assert read_categories('账单，配送、"退货，换货"').paths == ["账单", "配送", "退货，换货"]

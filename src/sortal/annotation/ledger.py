@@ -24,7 +24,7 @@ class Ledger:
 
     def __init__(self, examples: Examples, named: list[str], journal: Journal, separator: str | None) -> None:
         self.journal, self.separator, self._named = journal, separator, named
-        self._digests = [_digest(text) for text in examples.texts]
+        self._digests = [_digest(text) for text in examples.typed_texts]
         self._copies = defaultdict(list)
         for row, digest in enumerate(self._digests):
             self._copies[digest].append(row)

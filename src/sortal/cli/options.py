@@ -12,7 +12,7 @@ _READING, _CLASSIFIER = "Reading the input", "The classifier"
 
 Input = Annotated[
     str,
-    Argument(metavar="INPUT", help="CSV, TSV, XLSX, JSON Lines, Parquet, a text per line, a folder, or - for stdin."),
+    Argument(metavar="INPUT", help="CSV, a workbook, JSON, Parquet, a text per line, a zip, a folder, or - for stdin."),
 ]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model saved by `sortal train`.", readable=False)]
 Output = Annotated[
@@ -32,12 +32,25 @@ def _option(panel: str, metavar: str, help: str, **details: Any) -> Any:
 
 
 Text = Annotated[list[str] | None, _option(_READING, "COLUMN", "The column of texts. Repeat it to join several.")]
-Label = Annotated[str | None, _option(_READING, "COLUMN", "The column of labels. A blank means unlabelled.")]
+Label = Annotated[
+    list[str] | None,
+    _option(_READING, "COLUMN", "The column of labels; a blank means unlabelled. Repeat it for several."),
+]
+Unlabelled = Annotated[str | None, _option(_READING, "VALUE", "A label that stands for a blank, such as -1 or NA.")]
 MultiLabel = Annotated[
     str | None, _option(_READING, "SEPARATOR", "A row may have several categories, with this between them.")
 ]
 Encoding = Annotated[str | None, _option(_READING, "NAME", "For text that is not UTF-8, UTF-16 or Windows-1252.")]
-Sheet = Annotated[str | None, _option(_READING, "NAME", "The workbook's sheet, by name or number.")]
+Sheet = Annotated[
+    str | None, _option(_READING, "NAME", "The workbook's sheet, by name or number, or the file in a zip.")
+]
+Header = Annotated[
+    str | None, _option(_READING, "ROW|none", "The row of column names, or several rows such as 1-3. Default: found.")
+]
+Quotes = Annotated[
+    Literal["doubled", "backslash", "none"] | None,
+    _option(_READING, "STYLE", "How a CSV file writes a quote in a quoted cell: doubled or backslash; or none."),
+]
 
 Categories = Annotated[
     str | None,
@@ -66,10 +79,13 @@ def _reading(
     multi_label: MultiLabel = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
+    header: Header = None,
+    quotes: Quotes = None,
+    unlabelled: Unlabelled = None,
 ) -> Any:
     from sortal.tables.table import Reading
 
-    return Reading(tuple(text or ()), label, multi_label, encoding, sheet)
+    return Reading(tuple(text or ()), tuple(label or ()), multi_label, encoding, sheet, header, quotes, unlabelled)
 
 
 def _settings(
@@ -91,6 +107,7 @@ def _settings(
 def expand(command: Callable[..., Any], parameter: str, build: Callable[..., Any], without: tuple[str, ...]) -> Any:
     """`command`, showing typer the parameters of `build` in place of `parameter`, which gets what they build."""
     own = [each for each in inspect.signature(command).parameters.values() if each.name != parameter]
+    without += ("unlabelled",) * ("label" in without)
     added = [each for each in inspect.signature(build).parameters.values() if each.name not in without]
 
     @wraps(command)

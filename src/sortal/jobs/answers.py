@@ -10,6 +10,8 @@ import polars as pl
 
 from sortal.inference import Answers
 from sortal.tables.columns import answer_columns
+from sortal.tables.corrections import with_marks
+from sortal.tables.label_cells import split_labels
 from sortal.tables.table import Addition, Table, sliced
 from sortal.text.strings import Strings
 
@@ -28,9 +30,19 @@ class Tally:
 
 
 def with_answers(
-    table: Table, texts: Sequence[str], answers: Answers, categories: Sequence[Any], separator: str | None, tally: Tally
+    table: Table,
+    texts: Sequence[str],
+    answers: Answers,
+    categories: Sequence[Any],
+    separator: str | None,
+    tally: Tally,
+    *,
+    overrule: bool = False,
 ) -> Addition:
-    """`table` with our four columns, which are also counted in `tally`. `texts` names the columns that were read."""
+    """`table` with our four columns, which are also counted in `tally`. `texts` names the columns that were read.
+
+    `overrule` is for answers that were given without the table's corrections: these then take their place.
+    """
     names = answer_columns(table, texts)
     columns = [
         _predicted(answers, categories, separator or DEFAULT_SEPARATOR),
@@ -39,15 +51,20 @@ def with_answers(
         _series(answers.review),
     ]
     added = pl.DataFrame(dict(zip(names, columns, strict=True)))
+    added, overruled = with_marks(added, table.corrections, separator or DEFAULT_SEPARATOR, overrule)
     is_row = ~_spacers(table, texts, names)
     if not is_row.all():
         added = added.select(pl.when(pl.Series(is_row)).then(pl.all()))
 
     if answers.chosen is None:
-        counts = np.bincount(answers.category + 1, minlength=len(categories) + 1)[1:]
+        counts = np.bincount(np.delete(answers.category, overruled) + 1, minlength=len(categories) + 1)[1:]
     else:
-        counts = answers.chosen.sum(0)
+        counts = answers.chosen.sum(0) - answers.chosen[overruled].sum(0)
     tally.categories.update(dict(zip(categories, counts.tolist(), strict=True)))
+    for cell in added[names[0]].gather(overruled):
+        tally.categories.update(
+            [cell] if answers.chosen is None else split_labels(cell, separator or DEFAULT_SEPARATOR)
+        )
     tally.rows += int(is_row.sum())
     tally.without_category += int((added[names[0]].is_null().to_numpy() & is_row).sum())
     tally.to_review += int((added[names[-1]] != "").sum())

@@ -8,7 +8,10 @@ from sortal.files import StrPath
 from sortal.inference import Model
 from sortal.jobs.answers import Tally, with_answers
 from sortal.jobs.settings import Settings
-from sortal.tables.columns import text_columns, texts_of
+from sortal.progress import log
+from sortal.tables.columns import listed, text_columns, texts_of
+from sortal.tables.corrections import note_replaced
+from sortal.tables.examples import source_of, with_corrections
 from sortal.tables.reading import read_batches
 from sortal.tables.streams import is_standard_input, suffix_of
 from sortal.tables.table import Addition, Reading
@@ -31,7 +34,9 @@ def classify_file(
     examples, classifier, tally = settings.read(path), settings.estimator(), Tally()
     answers = classifier.fit_answer(examples.texts, examples.labels, min_confidence)
     categories, separator = classifier.model_.categories, settings.reading.multi_label
-    write_table([with_answers(examples.table, examples.text_columns, answers, categories, separator, tally)], output)
+    addition = with_answers(examples.table, examples.text_columns, answers, categories, separator, tally)
+    note_replaced(addition, examples.text_columns)
+    write_table([addition], output)
     if report:
         write_report(report, evaluate(examples, settings), classifier.model_, answers, examples)
     return tally
@@ -61,9 +66,12 @@ def predict_file(
     def answered() -> Iterator[Addition]:
         columns: list[str] = []
         for table in read_batches(path, reading):
-            columns = columns or text_columns(table, reading)
+            if not columns:
+                columns = text_columns(table, reading)
+                log.info(f"Reading {source_of(table)}: texts in {listed(columns)}.")
+            table = with_corrections(table, reading, columns, map(str, model.categories))
             answers = model.answer(texts_of(table, columns), min_confidence)
-            yield with_answers(table, columns, answers, model.categories, reading.multi_label, tally)
+            yield with_answers(table, columns, answers, model.categories, reading.multi_label, tally, overrule=True)
 
     write_table(answered(), output)
     return tally

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -18,7 +19,7 @@ from sortal.tables.table import Addition, Table
 from sortal.tables.writing import check_table_output, write_table
 
 _NAME_COLUMNS = ("name", "category", "label")
-_SUFFIXES = (".txt", ".csv", ".tsv", ".xlsx", ".jsonl", ".json", ".parquet")
+_SUFFIXES = (".txt", ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".jsonl", ".json", ".parquet")
 
 
 def is_category_file(given: str) -> bool:
@@ -32,6 +33,7 @@ def is_category_file(given: str) -> bool:
 
 def typed_names(given: str) -> list[str]:
     typed = given.encode(errors="surrogateescape").decode(errors="replace")  # as an ASCII locale passes it
+    typed = re.sub(r'("[^"]*")|[，、،]', lambda found: found[1] or ",", typed)  # other scripts' commas
     return _distinct((name for row in csv.reader(typed.splitlines(), skipinitialspace=True) for name in row), given)
 
 
@@ -53,7 +55,7 @@ def read_category_rows(path: StrPath, columns: Sequence[str]) -> list[dict[str, 
             f"{path} has no column called name; it has {', '.join(map(repr, table.frame.columns))}. "
             "Start it with the row: name,description"
         )
-    is_bare = suffix_of(path) in (".csv", ".tsv", ".xlsx") and name_key(table.header[0]) != "categories"
+    is_bare = table.header_row is not None and name_key(table.header[0]) != "categories"
     listed = [*table.header[:is_bare], *_cells(table, table.frame.columns[0])]
     return [{columns[0]: name} for name in _distinct(listed, path)]
 

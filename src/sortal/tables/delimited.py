@@ -78,7 +78,7 @@ def read_delimited(start: bytes, rest: Iterable[bytes], layout: Layout, name: st
                 f"{width} column names. Put quotes around any text that contains {separator!r}, or name the column."
             )
         frame = pl.DataFrame(dict(zip(names, cells.columns(rows, np.arange(width + 1)), strict=True)))
-        yield Table(name, frame, header, first_row + rows, dialect)
+        yield Table(name, frame, header, first_row + rows, dialect, header_row=layout.header_row + 1)
 
 
 def read_lines(blocks: Iterable[bytes], name: str) -> Iterator[Table]:

@@ -1,8 +1,7 @@
 """The texts and labels in a table."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -10,77 +9,113 @@ import polars as pl
 from sortal.errors import InputError
 from sortal.files import StrPath
 from sortal.progress import log
-from sortal.tables.columns import label_column, text_columns, texts_of
-from sortal.tables.header import name_key
+from sortal.tables.columns import listed, text_columns, texts_of
+from sortal.tables.corrections import correction_of, find_edits
+from sortal.tables.label_cells import label_key, labels_in
+from sortal.tables.labels import label_columns, spelled_labels, typed_labels
 from sortal.tables.reading import read_table
-from sortal.tables.table import FORMULA, Reading, Table, as_strings
+from sortal.tables.table import Reading, Table
 
 
 @dataclass(frozen=True)
 class Examples:
-    """texts : one string per row of `table`, "" where blank
-    labels : per row a string, or a list of them for multi-label, or None; None itself if no row has a label
+    """texts : one string per row of `table`, "" where blank, without HTML and quoted mail
+    labels : per row a string, or a list of them for multi-label, or None; None itself if no row has a label.
+        Corrections in an earlier output's `predicted` are among them.
     """
 
     table: Table
     text_columns: list[str]
-    label_column: str | None
+    label_columns: list[str]
     texts: pl.Series
     labels: list[Any] | None
+
+    @property
+    def typed_texts(self) -> pl.Series:
+        """The texts as they are in the file."""
+        return texts_of(self.table, self.text_columns, as_typed=True)
+
+    @property
+    def label_column(self) -> str | None:
+        """The column that has the labels, if they are all in one."""
+        is_one = len(self.label_columns) == 1 and self.label_columns[0] in self.table.frame.columns
+        return self.label_columns[0] if is_one else None
 
 
 def read_examples(
     path: StrPath, reading: Reading | None = None, categories: Iterable[str] = (), *, needs_labels: bool = False
 ) -> Examples:
-    """A file's texts and labels. A label typed several ways takes its spelling in `categories`, or its commonest."""
+    """A file's texts and labels, with a line that says what was read."""
+    names = list(map(str, categories))
+    examples = examples_of(read_table(path, reading), reading, names)
+    if needs_labels and examples.labels is None:
+        name = examples.table.name
+        raise InputError(f"{name} has no labels. Put some in a column called label, or name one with --label.")
+    log.info(_description(examples, names))
+    return examples
+
+
+def examples_of(table: Table, reading: Reading | None = None, categories: Iterable[str] = ()) -> Examples:
+    """A table's texts and labels. A label typed several ways takes its spelling in `categories`, or its commonest."""
     reading = reading or Reading()
-    table = read_table(path, reading)
     columns = text_columns(table, reading)
     texts = texts_of(table, columns)
     if not texts.str.contains(r"\S").any():
         raise InputError(f"{table.name} has no texts: the column {columns[0]!r} is empty. Choose one with --text.")
-    column = label_column(table, reading, columns)
-    labels = _labels(table.frame[column], reading.multi_label, categories) if column else None
-    if needs_labels and labels is None:
-        raise InputError(f"{table.name} has no labels. Put some in a column called label, or name one with --label.")
-    return Examples(table, columns, column, texts, labels)
+    table, labelled, labels = _labelled(table, reading, columns, list(map(str, categories)))
+    return Examples(table, columns, labelled, texts, labels)
 
 
-def _labels(cells: pl.Series, separator: str | None, categories: Iterable[str]) -> list[Any] | None:
-    is_list = cells.dtype in (pl.List, pl.Array)
-    if is_list and not separator:
-        raise InputError(f"The column {cells.name!r} has lists of labels. Add --multi-label ';' to use them.")
-    if is_list:
-        lists = cells.cast(pl.List(pl.String)).list.drop_nulls()
-    else:
-        cells = as_strings(cells).str.strip_chars().replace("", None)
-        cells = cells.str.replace(f"^'({FORMULA})", "$1")  # the apostrophe that kept it text in a CSV file
-        lists = cells.str.split(separator) if separator else cells
-    typed = (lists.explode() if separator else lists).drop_nulls().str.strip_chars()
-    spelling = _spellings(Counter(dict(typed.filter(typed != "").rename("typed").value_counts().rows())), categories)
-    if not spelling:
-        return None
-    if not separator:
-        return [spelling.get(label) for label in lists.to_list()]
-    return [
-        row
-        if row is None
-        else list(dict.fromkeys(spelling[label] for label in map(str.strip, row) if label in spelling))
-        for row in lists.to_list()
-    ]
+def with_corrections(table: Table, reading: Reading, texts: Sequence[str], categories: Iterable[str]) -> Table:
+    """`table` with its `corrections`, for a job that has no use for its labels."""
+    if not find_edits(table, texts, ()):
+        return table
+    return _labelled(table, replace(reading, multi_label=reading.multi_label or ";"), texts, list(categories))[0]
 
 
-def _label_key(label: str) -> str:
-    return name_key(label).removesuffix(".")
+def source_of(table: Table) -> str:
+    """The file's name, with each choice that was made in finding the table in it."""
+    first, last = table.header_row, (table.header_row or 0) + len(table.subheader)
+    rows = f"rows {first}-{last}" if table.subheader else f"row {first}"
+    header = "no header" if first == 0 else f"header in {rows}" if last > 1 else ""
+    choices = ", ".join(filter(None, [table.part, header]))
+    return f"{table.name} ({choices})" if choices else table.name
 
 
-def _spellings(counts: Counter[str], categories: Iterable[str]) -> dict[str, str]:
-    """Each label as typed, with the spelling that stands for it."""
-    groups, given = defaultdict(list), {_label_key(name): name for name in categories}
-    for label in sorted(counts, key=lambda label: (-counts[label], label)):
-        groups[_label_key(label)].append(label)
-    spelling = {label: given.get(key, labels[0]) for key, labels in groups.items() for label in labels}
-    if merged := [f"{label!r} as {chosen!r}" for label, chosen in spelling.items() if label != chosen]:
-        more = f" and {len(merged) - 8:,} more" if len(merged) > 8 else ""
-        log.warning(f"Merged spellings of the same label: read {', '.join(merged[:8])}{more}.")
-    return spelling
+def _labelled(
+    table: Table, reading: Reading, texts: Sequence[str], categories: Sequence[str]
+) -> tuple[Table, list[str], list[Any] | None]:
+    known, separator = {label_key(name) for name in categories}, reading.multi_label
+    columns = label_columns(table, reading, texts, known)
+    own = typed_labels(table, columns, reading, known)
+    known |= {label_key(label) for row in set(own) for label in row or ()}
+    edits = {row: edit for row, edit in find_edits(table, texts, known).items() if edit.stands(own[row])}
+    rows = own.copy()
+    for row, edit in edits.items():
+        rows[row] = labels_in(edit.cell, separator, known)
+    labels = spelled_labels(rows, table, columns, reading, categories)
+    corrections = {}
+    for row, edit in edits.items():
+        label = labels[row] if labels else None
+        cell = separator.join(label) if separator and label else label
+        corrections[row] = correction_of(cell or edit.cell, own[row])
+    return replace(table, corrections=corrections), columns, labels
+
+
+def _description(examples: Examples, categories: Sequence[str]) -> str:
+    def count(number: int, one: str, many: str = "") -> str:
+        return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+    table, labels = examples.table, [label for label in examples.labels or () if label is not None]
+    names = {*categories, *(name for label in labels for name in ([label] if isinstance(label, str) else label))}
+    parents = {name[:at] for name in names for at in range(len(name)) if name.startswith(" > ", at)}
+    parts = [count(len(table.frame), "row"), f"texts in {listed(examples.text_columns)}"]
+    if own := len(labels) - len(table.corrections):
+        parts.append(f"{count(own, 'label')} in {listed(examples.label_columns)}")
+    if table.corrections:
+        parts.append(f"{count(len(table.corrections), 'correction')} in 'predicted' taken as labels")
+    if not labels:
+        parts.append("no labels")
+    if names:
+        parts.append(count(len(names - parents), "category", "categories"))
+    return f"Read {source_of(table)}: {', '.join(parts)}."

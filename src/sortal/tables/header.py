@@ -8,6 +8,7 @@ from sortal.progress import log
 
 SAMPLE_ROWS = 50
 LABEL_NAMES = ("label", "category")
+ANSWER_COLUMNS = ("predicted", "confidence", "because", "review")
 
 
 def name_key(name: str) -> str:

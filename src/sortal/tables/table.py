@@ -1,8 +1,8 @@
 """Rows read from a user's file, with what it takes to write them back in the same form."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -17,10 +17,17 @@ class Reading:
     """How to read a file: the command line's options of the same names."""
 
     text: Sequence[str] = ()
-    label: str | None = None
+    label: str | Sequence[str] | None = None
     multi_label: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    header: str | None = None
+    quotes: str | None = None
+    unlabelled: str | None = None
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.label] if isinstance(self.label, str) else list(self.label or ())
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,7 @@ class Dialect:
     separator: str = ","
     line_end: str = "\n"
     byte_order_mark: bool = False
+    is_from_r: bool = False  # every string is quoted, and a bare NA is a missing value
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,13 @@ class Sheet:
     free_column: int  # the first with nothing in it or beyond it
 
 
+class Correction(NamedTuple):
+    """What a person typed over one of our answers, and the mark that says so in the next output."""
+
+    cell: str
+    mark: str
+
+
 @dataclass(frozen=True)
 class Table:
     """A file's rows, or one batch of them.
@@ -52,6 +67,13 @@ class Table:
     header : each column's name as it was typed
     row_numbers : each row's number in the file, from 1, as a spreadsheet would show it
     lines : for JSON Lines, each row's own line
+    arrow : for Parquet, the rows as an Arrow table, with the types and metadata that `frame` cannot hold
+    part : the sheet of a workbook or the member of an archive that was read
+    header_row : the number of the row that has `header`; 0 if the names are made up, None if the format has no such row
+    titles, subheader : the rows above the header, and the rows below it that describe the columns
+    shown : for a workbook, columns as the sheet shows them, where that is more than their values
+    merged : by column, the first and last row of `frame` in each cell that is merged downwards
+    corrections : by row of `frame`
     """
 
     name: str
@@ -61,15 +83,35 @@ class Table:
     dialect: Dialect = Dialect()
     sheet: Sheet | None = None
     lines: pl.Series | None = None
+    arrow: Any = None
+    part: str | None = None
+    header_row: int | None = None
+    titles: Sequence[Sequence[str]] = ()
+    subheader: Sequence[Sequence[str]] = ()
+    shown: Mapping[str, pl.Series] = field(default_factory=dict)
+    merged: Mapping[str, Sequence[tuple[int, int]]] = field(default_factory=dict)
+    corrections: Mapping[int, Correction] = field(default_factory=dict)
 
     @classmethod
     def of(cls, name: str, frame: pl.DataFrame, first_row: int = 1, lines: pl.Series | None = None) -> "Table":
         """The table of a frame whose column names are as the user gave them."""
         return cls(name, frame, frame.columns, np.arange(first_row, first_row + len(frame)), lines=lines)
 
+    @property
+    def fields(self) -> dict[str, pl.Expr]:
+        """What is inside columns of records, under names such as `data.text`."""
+        nested = (pair for name, dtype in self.frame.schema.items() for pair in _fields(name, pl.col(name), dtype))
+        return {name: cells for name, cells in nested if name not in self.frame.columns}
+
+    def cells(self, column: str) -> pl.Series:
+        """A column of the frame, or one of `fields`."""
+        if column in self.frame.columns:
+            return self.shown.get(column, self.frame[column])
+        return self.frame.select(self.fields[column].alias(column)).to_series()
+
     def strings(self, column: str) -> pl.Series:
         """A column as the user sees it: 3 rather than 3.0, a list's items joined, and "" for a blank."""
-        return as_strings(self.frame[column]).fill_null("")
+        return as_strings(self.cells(column)).fill_null("")
 
 
 class Addition(NamedTuple):
@@ -81,6 +123,15 @@ class Addition(NamedTuple):
     @property
     def header(self) -> list[str]:
         return [*self.table.header, *(name for name in self.added.columns if name not in self.table.frame.columns)]
+
+
+def _fields(name: str, cells: pl.Expr, dtype: Any) -> Iterator[tuple[str, pl.Expr]]:
+    if isinstance(dtype, pl.Struct):
+        for inner in dtype.fields:
+            yield (path := f"{name}.{inner.name}"), (part := cells.struct.field(inner.name))
+            yield from _fields(path, part, inner.dtype)
+    elif isinstance(dtype, pl.List):
+        yield from ((path, cells.list.eval(part)) for path, part in _fields(name, pl.element(), dtype.inner))
 
 
 def as_strings(cells: pl.Series) -> pl.Series:

@@ -73,7 +73,7 @@ def read_workbook(workbook: bytes, name: str, sheet: str | None, expected: Colle
     frame = pl.DataFrame(dict(zip(distinct_names(header), columns, strict=True)))
     place = Sheet(workbook, parts[title][0], header_row, first_column, n_columns)
     rows_below = np.arange(len(frame)) + header_row + 2
-    return Table(name, frame, list(header), rows_below, Dialect(byte_order_mark=True), place)
+    return Table(name, frame, list(header), rows_below, Dialect(byte_order_mark=True), place, header_row=header_row + 1)
 
 
 def related_parts(archive: ZipFile, part: str, kind: str) -> dict[str, str]:
