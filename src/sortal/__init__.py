@@ -7,10 +7,12 @@ if TYPE_CHECKING:
     from sortal.codebook import Category, Codebook
     from sortal.errors import SortalError
     from sortal.estimator.concept import ConceptClassifier
+    from sortal.estimator.teacher import Teacher
     from sortal.inference.prediction import Evidence, Prediction
     from sortal.jobs.frames import summary
     from sortal.loading import load
     from sortal.senses import Sense, disambiguate, disambiguate_tokens
+    from sortal.teaching.chat import ChatTeacher
     from sortal.text.tagger import tag
     from sortal.thesaurus import Concept, Thesaurus
     from sortal.theses.ifrim import LatentConceptClassifier
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Category",
+    "ChatTeacher",
     "Codebook",
     "Concept",
     "ConceptClassifier",
@@ -27,6 +30,7 @@ __all__ = [
     "Prediction",
     "Sense",
     "SortalError",
+    "Teacher",
     "Thesaurus",
     "disambiguate",
     "disambiguate_tokens",
@@ -38,6 +42,7 @@ __all__ = [
 # Names load on first use, so that `sortal predict` never pays for importing scikit-learn.
 _HOMES = {
     "Category": "codebook",
+    "ChatTeacher": "teaching.chat",
     "Codebook": "codebook",
     "Concept": "thesaurus",
     "ConceptClassifier": "estimator.concept",
@@ -47,6 +52,7 @@ _HOMES = {
     "Prediction": "inference.prediction",
     "Sense": "senses",
     "SortalError": "errors",
+    "Teacher": "estimator.teacher",
     "Thesaurus": "thesaurus",
     "disambiguate": "senses",
     "disambiguate_tokens": "senses",

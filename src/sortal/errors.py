@@ -24,6 +24,10 @@ class ModelFileError(InputError):
     """A file that is damaged, is no model, or comes from a later release."""
 
 
+class TeacherError(SortalError):
+    """A teacher that cannot be reached, refuses, or gives nothing of use."""
+
+
 class MissingExtraError(SortalError, ImportError):
     """An optional part of sortal that is not installed."""
 

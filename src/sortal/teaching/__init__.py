@@ -1,0 +1,1 @@
+"""Asking a language model to describe categories and to label texts."""
