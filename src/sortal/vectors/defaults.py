@@ -71,6 +71,12 @@ class MultilingualEncoder(EightBitEncoder):
         return restore_multilingual, self._stored
 
 
+def default_tuning(name: str) -> Tuning:
+    """The "english" or the "multilingual" one."""
+    path = DIFFERENCES / f"{name}.safetensors"
+    return Tuning(_UNTUNED_MULTILINGUAL) if name == "multilingual" and not path.exists() else Tuning.read(path)
+
+
 def build_english(difference: Path = DIFFERENCES / "english.safetensors", target: Path = ENGLISH) -> None:
     """Fetch the base, and write the English encoder. The build calls this."""
     tuning = Tuning.read(difference)
@@ -90,8 +96,7 @@ def restore_english(arrays: Mapping[str, np.ndarray], settings: Mapping[str, Any
 
 @cache
 def open_multilingual() -> MultilingualEncoder:
-    path = DIFFERENCES / "multilingual.safetensors"
-    tuning = Tuning.read(path) if path.exists() else Tuning(_UNTUNED_MULTILINGUAL)
+    tuning = default_tuning("multilingual")
     announce = _announcer(tuning)
 
     def calibrate() -> Stored:

@@ -28,7 +28,8 @@ def measure_ranges(network: Bert, texts: Iterable[list[int]]) -> Arrays:
 def quantise(weights: Mapping[str, np.ndarray], ranges: Mapping[str, np.ndarray]) -> Arrays:
     """The 8-bit form of `bert_weights`. It depends on nothing but its arguments, on any machine."""
     result = {name: weights[name] for name in ("positions", "last.weight", "last.bias")}
-    result["words"], result["words.scale"] = round_rows(weights["words"])
+    parts = [round_rows(part) for part in np.array_split(weights["words"], 16)]  # whole, it would take twice the memory
+    result["words"], result["words.scale"] = map(np.concatenate, zip(*parts, strict=True))
     for layer in range(layer_count(weights)):
         own = {
             name.partition(".")[2]: weights[name].astype(np.float64) for name in weights if name.startswith(f"{layer}.")

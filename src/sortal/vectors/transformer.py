@@ -32,10 +32,9 @@ class TransformerEncoder(Encoder):
         lower_case: bool = False,
     ) -> None:
         self.prefix, self.length = prefix, length
-        self._tokenizer, self._network, self._pooling, self._lower_case = tokenizer, network, pooling, lower_case
+        self._tokenizer = cutting_at(length, tokenizer)
+        self._network, self._pooling, self._lower_case = network, pooling, lower_case
         self._most_characters = _CHARACTERS_PER_PIECE * length
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(length)
         self.width = self._pool(network(np.array([tokenizer.encode("a").ids]))).shape[1]
 
     def _run(self, texts: list[str], n_jobs: int | None, split: bool) -> list[Reading]:
@@ -79,3 +78,10 @@ class TransformerEncoder(Encoder):
             if self._lower_case and "İ" in whole:  # the one letter whose lower case is longer
                 own[:] = np.searchsorted(np.cumsum([0, *(len(letter.lower()) for letter in whole)]), own)
         return np.maximum(spans - len(self.prefix), 0)
+
+
+def cutting_at(length: int, tokenizer: Tokenizer) -> Tokenizer:
+    """The tokenizer, set to give at most `length` pieces and no padding."""
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(length)
+    return tokenizer

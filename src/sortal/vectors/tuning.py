@@ -18,6 +18,7 @@ from sortal.storage import Arrays, Stored
 from sortal.vectors.bert import Bert, bert_weights, standard_names
 from sortal.vectors.hub import ModelFiles, read_json, sha256_of
 from sortal.vectors.quantising import measure_ranges, quantise
+from sortal.vectors.transformer import cutting_at
 
 
 class WrongBaseError(InputError):
@@ -48,12 +49,12 @@ class Tuning:
         """The tuned model in 32 bits."""
         return Bert(self._weights, self._settings["heads"], self._settings["epsilon"], watch)
 
+    def tokenizer(self) -> Tokenizer:
+        return cutting_at(self.header["length"], Tokenizer.from_file(str(self._files.get("tokenizer.json"))))
+
     def ranges(self) -> Arrays:
         """Calibration for 8 bits. Strings of random pieces serve about as well as real texts, and in every language."""
-        tokenizer = Tokenizer.from_file(str(self._files.get("tokenizer.json")))
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(self.header["length"])
-        random = np.random.default_rng(0)
+        tokenizer, random = self.tokenizer(), np.random.default_rng(0)
         # A vocabulary has its commoner pieces first, so those are drawn more often.
         draws = [tokenizer.get_vocab_size() ** random.uniform(0.6, 1, n) for n in [0, 128, *[1, 2, 4, 8, 16, 32] * 12]]
         texts = [self.header["prefix"] + tokenizer.decode(ids.astype(int).tolist()) for ids in draws]
@@ -63,8 +64,8 @@ class Tuning:
         """What `EightBitEncoder` takes."""
         arrays = quantise(self._weights, ranges)
         arrays["positions"] = arrays["positions"][: self.header["length"]]
-        tokenizer = json.dumps(read_json(self._files.get("tokenizer.json")), ensure_ascii=False, separators=(",", ":"))
-        return {**arrays, "tokenizer": np.frombuffer(tokenizer.encode(), np.uint8)}, self._settings
+        arrays["tokenizer"] = np.frombuffer(self._files.get("tokenizer.json").read_bytes(), np.uint8)
+        return arrays, self._settings
 
     @property
     def _files(self) -> ModelFiles:
