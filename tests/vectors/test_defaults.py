@@ -2,6 +2,7 @@ import copy
 import json
 import pickle
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from sortal.errors import ModelFileError
 from sortal.vectors import defaults
 from sortal.vectors.base import to_unit
 from sortal.vectors.encoder import open_encoder, restore_encoder
+from sortal.vectors.hub import ModelFiles
 from sortal.vectors.memory import recent
 from sortal.vectors.tuning import WrongBaseError
 
@@ -102,3 +104,17 @@ def test_a_default_that_cannot_be_had_gives_the_fix_each_time(tuned, tmp_path, c
     defaults.ENGLISH.unlink()
     assert open_encoder("auto", language) is open_encoder("auto", language) is None
     assert [fix in message for message in caplog.messages if "words and concepts alone" in message] == [True, True]
+
+
+def test_the_shipped_encoder_agrees_with_its_32_bit_form_on_this_processor():
+    if not (defaults.ENGLISH.exists() and (defaults.DIFFERENCES / "english.safetensors").exists()):
+        pytest.skip("sortal was built without its encoder")
+    encoder, tuning = open_encoder("auto"), defaults.default_tuning("english")
+    assert f"`{tuning.header['base']}`" in (Path(__file__).parents[2] / "NOTICES.md").read_text("utf-8")
+    if not ModelFiles(tuning.header["base"], tuning.header["revision"]).find("model.safetensors"):
+        pytest.skip("needs the base from the Hugging Face hub, which cannot be reached")
+    texts = ["My parcel never came", "Charged TWICE!!! 😡", "ok", "", "Organic oat milk, 1 l", "Can I return it? " * 50]
+    network, tokenizer = tuning.network(), tuning.tokenizer()
+    exact = to_unit(np.vstack([network(np.array([tokenizer.encode(encoder.prefix + t).ids])).mean(1) for t in texts]))
+    centre = exact.mean(0)  # uncentred, even unrelated texts can be close
+    assert (to_unit(exact - centre) * to_unit(encoder.encode(texts) - centre)).sum(1).min() > 0.98

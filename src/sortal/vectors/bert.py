@@ -44,7 +44,7 @@ def standard_names(tensors: Mapping[str, np.ndarray]) -> Arrays:
 
 def bert_weights(tensors: Mapping[str, np.ndarray], layers: int) -> Arrays:
     """The first `layers` layers of a checkpoint that has standard names, as `Bert` takes them."""
-    parts, norm = {}, "embeddings.LayerNorm"
+    parts, norm = dict[str, str](), "embeddings.LayerNorm"
     for number in range(layers):
         layer = f"encoder.layer.{number}"
         parts |= {f"{number}.before_attention": norm, f"{number}.before_up": f"{layer}.attention.output.LayerNorm"}
@@ -70,10 +70,12 @@ class Bert:
 
     def __init__(self, weights: Mapping[str, np.ndarray], heads: int, epsilon: float, watch: bool = False) -> None:
         self._words, self._positions = weights["words"], weights["positions"]
+        if heads < 1 or self._words.shape[1] % heads:  # some releases of onnxruntime crash on this
+            raise ValueError(f"{heads} heads cannot share a width of {self._words.shape[1]}")
         self._word_scales = weights.get("words.scale")
         builder = (_Builder if self._word_scales is None else _EightBitBuilder)(weights, heads, epsilon)
         self._watched = builder.inputs_of_products if watch else {}
-        # onnxruntime's optimiser would fuse each Add and norm into one operator that is six times as slow as the two.
+        # onnxruntime's optimiser would fuse each Add and norm into one operator, several times as slow.
         self._session = open_session(builder.serialise(watch), optimise=False)
 
     def __call__(self, ids: np.ndarray) -> np.ndarray:

@@ -46,6 +46,8 @@ class EightBitEncoder(TransformerEncoder):
                 raise ValueError("its arrays do not fit together")
             network = Bert(weights, int(settings["heads"]), float(settings["epsilon"]))
             super().__init__(tokenizer, network, str(settings["prefix"]), len(weights["positions"]))
+        except (ImportError, MemoryError):
+            raise
         except Exception as error:  # onnxruntime and tokenizers share no narrower class
             raise ModelFileError(f"The stored encoder is damaged ({one_line(error)}). Fit the model again.") from error
 
