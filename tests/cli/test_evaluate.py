@@ -74,11 +74,12 @@ def test_a_report_from_names_only_says_what_is_left_out_and_counts_as_the_table_
     page = html.parse("report.html")
     assert set(page.xpath("//h2/text()")) == ALWAYS
     assert "left out" in page.xpath("string(//header)")
-    totals = [row.xpath("td/text()")[:3] for row in page.xpath("(//tbody)[1]/tr")]
-    assert len(totals) == 3
-    for name, total, bounds in totals:
-        low, high = map(int, bounds.split("–"))
-        assert low < int(total) == sum(row["predicted"] == name for row in rows) < high
+    totals = [[cell.text_content() for cell in row] for row in page.xpath("(//tbody)[1]/tr")]
+    assert {name: int(total) for name, _, total in totals[:3]} == {
+        name: sum(row["predicted"] == name for row in rows) for name in ("billing", "delivery", "returns")
+    }
+    assert "no range is given" in page.xpath("string(//main)")
+    assert not [name for name in page.xpath("//th//text() | //dt/text()") if "ccuracy" in name or "ange" in name]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 from sortal.evaluation.scores import Scores, proportion
-from sortal.evaluation.totals import sorted_ranges
 from sortal.matrices import one_hot
 from sortal.model import Evidence
 from sortal.reports.highlights import highlighted
@@ -60,15 +59,6 @@ def test_copies_add_no_certainty():
     once, often = scores_of(truth, chosen), scores_of(*(np.tile(each, 25) for each in (truth, chosen, np.arange(40))))
     assert once.accuracy == pytest.approx(often.accuracy)
     assert once.macro_f1 == pytest.approx(often.macro_f1)
-
-
-def test_a_range_reaches_the_true_total_of_a_category_that_the_classifier_neglects():
-    truth = np.arange(2_200) % 2
-    chosen = np.where(np.random.default_rng(0).random(len(truth)) < 0.4, 0, truth)
-    checks = one_hot(truth[:200], 2), one_hot(chosen[:200], 2)
-    low, high = sorted_ranges(one_hot(chosen[200:], 2), np.full(2_000, 0.99), checks)
-    assert low[1] <= chosen[200:].sum() < 700
-    assert 1_000 <= high[1] < 1_200
 
 
 def test_marks_never_overlap_and_leave_the_text_whole():

@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from sortal.cli.console import count_of, one_line, say
+from sortal.cli.console import aligned, one_line, say
 from sortal.cli.options import Input, Report, with_settings
 from sortal.files import saved_as
 
 if TYPE_CHECKING:
-    import polars as pl
-
-    from sortal.evaluation.evaluation import Evaluation
+    from sortal.evaluation.assessment import Assessment
     from sortal.jobs.settings import Settings
 
 
@@ -36,21 +34,15 @@ def command(
         say(f"Wrote the report to {saved_as(report)}.")
 
 
-def _lines(evaluation: "Evaluation") -> Iterator[str]:
-    from sortal.reports.score_tables import INTERVALS, category_table, overall_table
+def _lines(evaluation: "Assessment") -> Iterator[str]:
+    from sortal.reports.score_tables import INTERVALS, category_table, overall_table, untested_sentence
 
     if outcome := evaluation.outcome:
-        yield f"Tested on {count_of(len(outcome.rows), 'labelled text')}, by {evaluation.method}. {INTERVALS}"
+        yield f"{evaluation.headline()} {INTERVALS}"
         for table in (category_table, overall_table):
             yield ""
-            yield from _aligned(table(evaluation, outcome))
+            yield from aligned(table(evaluation, outcome))
         yield ""
+        yield from filter(None, [one_line(untested_sentence(evaluation))])
     yield evaluation.verdict()
     yield from evaluation.notes()
-
-
-def _aligned(frame: "pl.DataFrame") -> Iterator[str]:
-    rows = [list(map(one_line, row)) for row in (frame.columns, *frame.rows())]
-    first, *widths = (min(50, max(map(len, column))) for column in zip(*rows, strict=True))
-    for name, *figures in rows:
-        yield "  ".join([name.ljust(first), *map(str.rjust, figures, widths)])

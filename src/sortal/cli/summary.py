@@ -7,6 +7,7 @@ from typer import Option
 
 from sortal.cli.console import aligned, one_line, say
 from sortal.cli.options import Input, with_reading
+from sortal.files import saved_as
 
 if TYPE_CHECKING:
     from sortal.reports.summaries import Summary
@@ -45,7 +46,7 @@ def command(
     for sentence in (*summary.notices, summary.reliability):
         say(sentence)
     if files := [name for name in output or () if name != "-"]:
-        say(f"Wrote the summary to {' and '.join(files)}.")
+        say(f"Wrote the summary to {' and '.join(str(saved_as(name)) for name in files)}.")
 
 
 def _lines(summary: "Summary") -> Iterator[str]:

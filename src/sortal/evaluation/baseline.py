@@ -31,11 +31,11 @@ def baseline_choices(
     """
     weighting, used = TfidfTransformer(sublinear_tf=True).fit(seen), np.union1d(examples.indices, [0])
     learned, asked = (weighting.transform(counts)[:, used] for counts in (examples, tested))
-    machine = LinearSVC(class_weight="balanced" if multi_label else None, random_state=0)
+    svm = LinearSVC(class_weight="balanced" if multi_label else None, random_state=0)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.simplefilter("ignore", UserWarning)  # about categories with few examples, which is our usual case
         if not multi_label:
-            return one_hot(machine.fit(learned, members.indices).predict(asked), members.shape[1])
-        chosen = OneVsRestClassifier(machine).fit(learned, members.toarray()).predict(asked)
+            return one_hot(svm.fit(learned, members.indices).predict(asked), members.shape[1])
+        chosen = OneVsRestClassifier(svm).fit(learned, members.toarray()).predict(asked)
     return sp.csr_array(chosen.reshape(tested.shape[0], -1))

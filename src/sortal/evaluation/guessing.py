@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from sortal.evaluation.splits import random_folds
+from sortal.evaluation.splits import stratified_folds
 from sortal.evaluation.trials import without_notices
 from sortal.progress import track
 
@@ -19,7 +19,7 @@ def cross_fitted_chances(estimator: Any, texts: list[str], labels: list[Any]) ->
     Each fit sees every text, but not one fold's labels, and guesses that fold. The unlabelled texts are dealt to the
     folds too, so that a guess is made in the same way whether or not its text has a label.
     """
-    folds = np.append(*(random_folds(count, _FOLDS) for count in (len(labels), len(texts) - len(labels))))
+    folds = stratified_folds([row < len(labels) for row in range(len(texts))], _FOLDS)
     chances: dict[Any, np.ndarray] = defaultdict(lambda: np.zeros(len(texts)))
     for fold in track(range(_FOLDS), "Checking the totals against the labels", _FOLDS):
         shown = [label if own != fold else None for label, own in zip(labels, folds, strict=False)]

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-_Z = 1.96
+from sortal.evaluation.intervals import effective_size, wilson
+
 _RESAMPLES = 400
 
 
@@ -20,21 +21,52 @@ class Estimate(NamedTuple):
 
 
 def proportion(share: float, count: float) -> Estimate:
-    """A `share` of `count` independent cases, with Wilson's interval, which holds up for few cases and at the ends."""
-    spread = _Z * np.sqrt(count * share * (1 - share) + _Z**2 / 4)
-    low, high = (count * share + _Z**2 / 2 + np.array([-spread, spread])) / (count + _Z**2)
-    return Estimate(float(share), float(np.clip(low, 0, share)), float(np.clip(high, share, 1)))
+    """A `share` of `count` independent cases."""
+    return Estimate(float(share), *map(float, wilson(share, count)))
 
 
 def independent_rows(groups: np.ndarray) -> float:
-    """How many distinct texts would tell as much as these rows, given their groups of copies (Kish)."""
-    return len(groups) ** 2 / float((np.bincount(groups) ** 2).sum())
+    """How many distinct texts would tell as much as these rows, given their groups of copies."""
+    return effective_size(np.bincount(groups))
 
 
-def _f1(hits: float, errors: float, worth: float) -> Estimate:
-    """F1 is 2J / (1 + J), where J, the hits among hits and errors, is a plain proportion."""
-    overlap = proportion(hits / max(hits + errors, 1), (hits + errors) * worth)
-    return Estimate(*(2 * each / (1 + each) for each in overlap))
+class Matches(NamedTuple):
+    """Per category: how many texts have it, how many were given it, and how many both. A figure of no texts is 0."""
+
+    actual: np.ndarray
+    claimed: np.ndarray
+    hits: np.ndarray
+
+    @classmethod
+    def of(cls, truth: Any, chosen: Any) -> "Matches":
+        """Both are (n_texts, n_categories), dense or sparse, of 0 and 1."""
+        return cls(truth.sum(0), chosen.sum(0), (truth * chosen).sum(0))
+
+    @property
+    def precision(self) -> np.ndarray:
+        return self.hits / np.maximum(self.claimed, 1e-9)
+
+    @property
+    def recall(self) -> np.ndarray:
+        return self.hits / np.maximum(self.actual, 1e-9)
+
+    @property
+    def f1(self) -> np.ndarray:
+        return 2 * self.hits / np.maximum(self.actual + self.claimed, 1e-9)
+
+    @property
+    def macro_f1(self) -> float:
+        """Over the categories that some text has or was given."""
+        return float(self.f1.sum() / max(np.count_nonzero(self.actual + self.claimed), 1))
+
+    @property
+    def micro_f1(self) -> float:
+        return float(Matches(*(each.sum() for each in self)).f1)
+
+
+def _with_interval(f1: float, cases: float) -> Estimate:
+    """F1 is 2J / (1 + J), where J, the hits among the `cases` that are hits or errors, is a plain proportion."""
+    return Estimate(f1, *(float(np.clip(2 * end / (1 + end), 0, 1)) for end in wilson(f1 / (2 - f1), cases)))
 
 
 class CategoryScores(NamedTuple):
@@ -58,31 +90,27 @@ class Scores:
     def of(cls, truth: sp.csr_array, chosen: sp.csr_array, groups: np.ndarray) -> "Scores":
         """`truth` and `chosen` are (n_texts, n_categories), and `groups` has one number for all copies of a text."""
         truth, chosen = truth.astype(float), chosen.astype(float)
-        hits, errors = truth * chosen, abs(truth - chosen)
         distinct, groups = np.unique(groups, return_inverse=True)
-        worth = independent_rows(groups) / len(groups)
-        right, n_hits, n_errors = errors.sum(1) == 0, hits.sum(0), errors.sum(0)
+        count, matches, right = independent_rows(groups), Matches.of(truth, chosen), abs(truth - chosen).sum(1) == 0
+        cases = (matches.actual + matches.claimed - matches.hits) * count / len(groups)
+        columns = matches.actual, matches.claimed, matches.precision, matches.recall, matches.f1, cases
         categories = [
-            CategoryScores(int(has), hit / got if got else None, hit / has if has else None, _f1(hit, error, worth))
-            for has, got, hit, error in np.stack([truth.sum(0), chosen.sum(0), n_hits, n_errors], 1).tolist()
+            CategoryScores(int(has), precision if got else None, recall if has else None, _with_interval(f1, n))
+            for has, got, precision, recall, f1, n in np.column_stack(columns).tolist()
         ]
 
-        by_category = sp.hstack([2 * hits, errors]).T.tocsr()
-
-        def averages(weights: np.ndarray) -> tuple[Any, Any]:
-            twice, wrong = (by_category @ weights).reshape(2, -1)
-            used = twice + wrong > 0
-            return (twice[used] / (twice + wrong)[used]).mean(), twice.sum() / (twice + wrong).sum()
-
         # Rubin's bootstrap weights texts instead of drawing them, so a rare category is in every resample.
-        random, figures = np.random.default_rng(0), [proportion(0, 0)] * 2
-        if (n_hits + n_errors).any():
-            draws = np.array([averages(random.exponential(size=len(distinct))[groups]) for _ in range(_RESAMPLES)])
-            figures = list(map(_widened, averages(np.ones(len(groups))), draws.T, [worth * len(groups)] * 2))
-        return cls(right, proportion(right.mean(), worth * len(groups)), figures[0], figures[1], categories)
+        random, by_category = np.random.default_rng(0), sp.hstack([truth, chosen, truth * chosen]).T.tocsr()
+        weights = (random.exponential(size=len(distinct))[groups] for _ in range(_RESAMPLES))
+        draws = [Matches(*(by_category @ each).reshape(3, -1)) for each in weights]
+        macro, micro = (
+            _widened(getattr(matches, name), [getattr(draw, name) for draw in draws], count)
+            for name in ("macro_f1", "micro_f1")
+        )
+        return cls(right, proportion(right.mean(), count), macro, micro, categories)
 
 
-def _widened(value: float, draws: np.ndarray, count: float) -> Estimate:
+def _widened(value: float, draws: list[float], count: float) -> Estimate:
     """A bootstrap that has seen no mistake cannot imagine one, so its interval is at least a proportion's."""
     low, high = np.quantile(draws, [0.025, 0.975]).tolist()
     plain = proportion(value, count)

@@ -56,15 +56,16 @@ def unlabelled_shares(truth: np.ndarray, labelled: Guesses, others: Guesses, n_u
 
 
 def is_too_even(truth: np.ndarray) -> bool:
-    """Whether the categories that have labels have more nearly the same number than chance allows."""
+    """Whether the labels look like a quota: the same number for most categories, or nearer it than chance allows."""
     from scipy.stats import chi2
 
     counts = truth.sum(0)[truth.any(0)]
-    if len(counts) < 3:
+    if len(counts) < 2 or counts.max() < 3:
         return False
-    # Counts are whole numbers, so a perfect tie stands for all that lies within half a label of it.
-    spread = (((counts - counts.mean()) ** 2).sum() + len(counts) / 4) / counts.mean()
-    return bool(chi2.cdf(spread, len(counts) - 1) < _FALSE_ALARMS)
+    if (full := (counts == counts.max()).sum()) == len(counts) or full > max(2, len(counts) / 2):
+        return True
+    spread = ((counts - counts.mean()) ** 2).sum() / counts.mean()
+    return bool(counts.mean() >= 5 and chi2.cdf(spread, len(counts) - 1) < _FALSE_ALARMS)
 
 
 def differ(sample: np.ndarray, rest: np.ndarray) -> bool:

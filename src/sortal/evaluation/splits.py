@@ -1,5 +1,7 @@
 """Which rows to hold out from which fit. Copies of a text always go together."""
 
+from collections import Counter
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +15,8 @@ class Split(NamedTuple):
     tested: np.ndarray
 
 
-class Dealer:
-    """The labelled groups of copies among `rows`, shuffled within their rarest category, to be dealt out evenly."""
+class Strata:
+    """The labelled groups of copies among `rows`, shuffled within their rarest category, to be shared out evenly."""
 
     def __init__(self, rows: np.ndarray, known: np.ndarray, members: sp.csr_array, groups: np.ndarray, seed: int):
         self.rows, self._known, self._groups = rows, known[rows], groups[rows]
@@ -48,6 +50,10 @@ class Dealer:
         return self.rows[np.isin(self._groups, kept) & self._known]
 
 
-def random_folds(n_rows: int, n_folds: int, seed: int = 0) -> np.ndarray:
-    """Each row's fold. Their sizes differ by one at most."""
-    return np.random.default_rng(seed).permutation(n_rows) % n_folds
+def stratified_folds(strata: Sequence[Hashable], n_folds: int, seed: int = 0) -> np.ndarray:
+    """Each row's fold. The rows of each stratum are shuffled, and go to the folds in turn."""
+    folds, seen = np.zeros(len(strata), int), Counter[Hashable]()
+    for row in np.random.default_rng(seed).permutation(len(strata)).tolist():
+        folds[row] = seen[strata[row]] % n_folds
+        seen[strata[row]] += 1
+    return folds

@@ -9,19 +9,15 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.base import clone
 
-from sortal.codebook import Category, Codebook, as_codebook
-from sortal.estimator.labels import Labels, name_as_words
-from sortal.evaluation.baseline import baseline_choices, word_counts
-from sortal.evaluation.splits import Dealer, Split
-from sortal.inference import Answers, Prediction
+from sortal.codebook import Codebook, ancestors_of
+from sortal.evaluation.baseline import baseline_choices
+from sortal.evaluation.splits import Split
+from sortal.evaluation.truth import LabelledTexts
+from sortal.inference import Model, Prediction
 from sortal.matrices import one_hot
 from sortal.progress import log
-from sortal.text.copies import copy_groups
-from sortal.text.strings import Strings
-from sortal.text.tokens import tokenise
 
 WORST = 12
-_LONGEST_TEXT = 20_000
 
 
 class Mistake(NamedTuple):
@@ -30,68 +26,47 @@ class Mistake(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """`answers` and `chosen` number the categories as the whole data does, not as this fit did."""
+    """One model's answers for some rows. The matrices number the categories as the whole data does."""
 
-    answers: Answers
+    rows: np.ndarray
     chosen: sp.csr_array
-    baseline: sp.csr_array
+    confidence: np.ndarray
+    reviews: list[str]
     mistakes: list[Mistake]  # the most confident few
+    baseline: sp.csr_array | None = None
 
 
-def choices_of(answers: Answers, n_categories: int) -> sp.csr_array:
-    """float32 (n_texts, n_categories): a 1 for each category that a text was given."""
-    if answers.chosen is None:
-        return one_hot(answers.category, n_categories)
-    return sp.csr_array(answers.chosen, dtype=np.float32)
+def ask(model: Model, data: LabelledTexts, rows: np.ndarray) -> Trial:
+    answers = model.answer(data.texts.take(rows))
+    chosen = data.cut_to_labels(data.choices(answers, model.categories), rows)
+    wrong = np.flatnonzero(abs(chosen - data.members[rows]).sum(1))
+    worst = rows[wrong[np.argsort(-answers.confidence[wrong], kind="stable")[:WORST]]]
+    mistakes = list(map(Mistake, worst.tolist(), model.explain(data.texts.take(worst))))
+    return Trial(rows, chosen, answers.confidence, answers.review.tolist(), mistakes)
 
 
-class Trials:
-    """All the texts and labels of an evaluation, and the unfitted estimator to try on them."""
+def fit_and_ask(estimator: Any, data: LabelledTexts, split: Split, labelled: np.ndarray | None = None) -> Trial:
+    """Only the `labelled` rows keep their labels, but all the fitted rows' categories are named."""
+    estimator = clone(estimator)
+    if labelled is None:
+        labelled = split.fitted[data.is_usable[split.fitted]]
+    else:
+        known = {*data.book.paths, *(above for path in data.book.paths for above in ancestors_of(path))}
+        found = [data.categories[at] for at in np.unique(data.members[split.fitted].indices)]
+        estimator.set_params(categories=Codebook([*data.book, *(name for name in found if name not in known)]))
+    shown = set(labelled.tolist())
+    labels = [data.labels[row] if row in shown else None for row in split.fitted.tolist()]
+    with without_notices():
+        model = estimator.fit(data.texts.take(split.fitted), labels).model_
 
-    def __init__(self, estimator: Any, texts: Strings, labels: list[Any], seed: int) -> None:
-        self.estimator, self.texts, self.cells, self.seed = estimator, texts, labels, seed
-        self.labels = Labels.of(labels, len(texts), estimator.categories, estimator.multi_label, estimator.other)
-        names = Strings.of(map(_as_example, self.labels.categories, self.labels.entries))
-        tokens = tokenise(Strings.concatenate([texts.take(np.arange(len(texts)), _LONGEST_TEXT), names]))
-        self.groups, self._counts = copy_groups(tokens)[: len(texts)], word_counts(tokens)
-        self.known = self.labels.known & (np.diff(tokens.offsets)[: len(texts)] > 0)
-        self._places = {category: place for place, category in enumerate(self.labels.categories)}
-
-    def dealer(self, rows: np.ndarray) -> Dealer:
-        return Dealer(rows, self.known, self.labels.members, self.groups, self.seed)
-
-    def run(self, split: Split, taught: np.ndarray | None = None) -> Trial:
-        """Only the `taught` rows keep their labels, but all the fitted rows' categories are named."""
-        categories, members = self.labels.categories, self.labels.members
-        estimator = clone(self.estimator)
-        if taught is None:
-            taught = split.fitted[self.known[split.fitted]]
-        else:
-            named = np.union1d(
-                members[split.fitted].indices, [self._places[each] for each in as_codebook(estimator.categories).paths]
-            )
-            estimator.set_params(categories=Codebook(self.labels.entries[at] for at in named.astype(int)))
-        shown = set(taught.tolist())
-        cells = [self.cells[row] if row in shown else None for row in split.fitted.tolist()]
-        with without_notices():
-            model = estimator.fit(self.texts.take(split.fitted), cells).model_
-
-        answers = model.answer(self.texts.take(split.tested))
-        places = np.array([self._places[category] for category in model.categories])
-        renumbering = one_hot(places, len(categories))
-        chosen = choices_of(answers, len(places)) @ renumbering
-        answers = answers._replace(category=np.append(places, -1)[answers.category], chosen=None)
-
-        wrong = np.flatnonzero(abs(chosen - members[split.tested]).sum(1))
-        worst = split.tested[wrong[np.argsort(-answers.confidence[wrong], kind="stable")[:WORST]]]
-        mistakes = list(map(Mistake, worst.tolist(), model.explain(self.texts.take(worst))))
-
-        # The baseline gets what the classifier got: the same labels, and each name as one more example.
-        examples = self._counts[np.append(taught, len(self.texts) + places)]
-        targets = sp.vstack([members[taught], renumbering], "csr")
-        seen, tested = self._counts[split.fitted], self._counts[split.tested]
-        baseline = baseline_choices(seen, examples, targets, tested, self.labels.multi_label)
-        return Trial(answers, chosen, baseline, mistakes)
+    # The baseline gets what the classifier got: the same labels, and each name as one more example.
+    places = data.places_of(model.categories)
+    examples = data.counts[np.append(labelled, len(data.texts) + places)]
+    targets = sp.vstack([data.members[labelled], one_hot(places, len(data.categories))], "csr")
+    baseline = baseline_choices(
+        data.counts[split.fitted], examples, targets, data.counts[split.tested], data.multi_label
+    )
+    return ask(model, data, split.tested)._replace(baseline=data.cut_to_labels(baseline, split.tested))
 
 
 @contextmanager
@@ -103,7 +78,3 @@ def without_notices() -> Iterator[None]:
         yield
     finally:
         log.setLevel(level)
-
-
-def _as_example(category: Any, entry: Category) -> str:
-    return " ".join([name_as_words(category), entry.description, *entry.examples])

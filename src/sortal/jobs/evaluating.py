@@ -1,13 +1,21 @@
 """Measuring how well a table's rows can be sorted, and reporting on it."""
 
 from pathlib import Path
+from typing import Any
+
+import polars as pl
 
 from sortal.errors import InputError
+from sortal.evaluation.assessment import Assessment
 from sortal.evaluation.evaluation import Evaluation
 from sortal.files import StrPath
 from sortal.inference import Answers, Model
+from sortal.jobs.answers import Tally, with_answers
 from sortal.jobs.settings import Settings
+from sortal.reports.report import Report
+from sortal.reports.summaries import Question, Summary, summarise
 from sortal.tables.examples import Examples, read_examples
+from sortal.tables.table import Reading, Table
 from sortal.tables.writing import check_output
 from sortal.text.strings import Strings, as_texts
 
@@ -52,18 +60,31 @@ def evaluate(examples: Examples, settings: Settings, test: Examples | None = Non
 
 def write_report(
     path: StrPath,
-    evaluation: Evaluation,
+    evaluation: Assessment,
     model: Model,
     answers: Answers,
     examples: Examples,
     test: Examples | None = None,
 ) -> None:
-    """`model` was fitted on `examples`, and `answers` are for them."""
-    from sortal.reports.report import Report  # matplotlib is slow to import
+    """`answers` are those of `model` for `examples`."""
 
     def place_of(row: int) -> str:
         if test and row >= len(examples.texts):
             return f"Row {test.table.row_numbers[row - len(examples.texts)]} of {Path(test.table.name).name}"
         return f"Row {examples.table.row_numbers[row]}"
 
-    Report(Path(examples.table.name).name, model, answers, evaluation, place_of).page().save(path)
+    summary = _summary(examples, model, answers, getattr(evaluation, "estimator", None))
+    Report(Path(examples.table.name).name, model, answers, summary, evaluation, place_of).page().save(path)
+
+
+def _summary(examples: Examples, model: Model, answers: Answers, estimator: Any) -> Summary:
+    separator = "\0" if model.multi_label else None  # no name has it
+    labels = [
+        "\0".join(["", *label, ""]) if isinstance(label, list) else label
+        for label in examples.labels or [None] * len(examples.texts)
+    ]
+    table = Table.of("", pl.DataFrame({"text": examples.texts, "label": pl.Series(labels, dtype=pl.String)}))
+    added = with_answers(table, ["text"], answers, model.categories, separator, Tally()).added
+    question = Question(reading=Reading(["text"], "label", separator))
+    frame = table.frame.with_columns(added["predicted", "confidence", "review"])
+    return summarise(frame, question, categories=model.categories, estimator=estimator)

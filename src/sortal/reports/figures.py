@@ -24,7 +24,7 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.left": False,
     "axes.spines.right": False,
     "axes.spines.top": False,
-    "font.size": 9.5,
+    "font.size": 10,
     "grid.color": FAINT,
     "legend.frameon": False,
     "svg.fonttype": "none",  # the browser draws the text, in any script

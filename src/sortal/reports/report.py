@@ -8,32 +8,29 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from sortal.evaluation import baseline
-from sortal.evaluation.evaluation import Evaluation, Outcome
-from sortal.evaluation.scores import independent_rows, proportion
-from sortal.evaluation.totals import category_totals, sorted_rows
+from sortal.evaluation.assessment import Assessment
+from sortal.evaluation.outcome import Outcome
 from sortal.evaluation.trials import WORST
 from sortal.inference import Answers, Model, Prediction
 from sortal.inference.review import MESSAGES, UNLIKE
 from sortal.inference.scoring import NO_KNOWN_WORDS
-from sortal.reports import charts
-from sortal.reports.figures import Chart
+from sortal.reports import score_charts
 from sortal.reports.highlights import highlighted
 from sortal.reports.pages import Grid, Page, Quote, Quotes, Section
-from sortal.reports.score_tables import INTERVALS, category_table, overall_table
+from sortal.reports.score_tables import LONG_TABLE, category_table, overall_table, untested_sentence
+from sortal.reports.summaries import Summary
+from sortal.reports.summaries.tables import totals_table
 from sortal.reports.terms import characteristic_terms
 from sortal.text.strings import Strings
 
 _MISFIT_REVIEWS = (MESSAGES[UNLIKE], MESSAGES[NO_KNOWN_WORDS])
 _LONGEST_QUOTE = 600
 _EXPLAINED_TEXTS, _EXPLAINED_BYTES = 4_000, 1_500
-_TOP_CONFUSIONS = 10
-_LONG_TABLE = 25
 
 
 @dataclass(frozen=True)
 class Report:
-    """`model` was fitted on the first rows of the evaluation's texts, and `answers` are its `fit_answer` for them.
+    """`answers` are those of `model` for the first rows of the evaluation's texts, and `summary` counts them.
 
     `name` is their file's, and `place_of` says where a row is, such as "row 12".
     """
@@ -41,7 +38,8 @@ class Report:
     name: str
     model: Model
     answers: Answers
-    evaluation: Evaluation
+    summary: Summary
+    evaluation: Assessment
     place_of: Callable[[int], str]
 
     def page(self) -> Page:
@@ -52,26 +50,38 @@ class Report:
             "Categories": f"{len(self.model.categories):,}",
             "Texts to review": f"{np.count_nonzero(np.diff(self.answers.review.offsets)[self._has_text]):,}",
         }
+        if blank := self.summary.without_category:
+            facts["With no category"] = f"{blank:,}"
+        sizes = Section("Category sizes", [self.summary.reliability, totals_table(self.summary)])
         if outcome:
-            summary = f"Tested on {len(outcome.rows):,} labelled texts, by {evaluation.method}. {evaluation.verdict()}"
-            accuracy = outcome.ours.accuracy
-            interval = f"{100 * accuracy.low:.0f}–{accuracy.high:.0%}"
-            figure = interval if evaluation.too_few_labels else f"{accuracy.value:.1%}"
-            facts = {"Exactly right" if evaluation.multi_label else "Accuracy": figure} | facts
-            measured = [self._accuracy(outcome), self._confusions(outcome), self._doubt(), self._learning()]
-            sections = [self._sizes(), *measured, self._words(), self._mistakes(outcome), self._misfits()]
+            lead, (value, low, high) = f"{evaluation.headline()} {evaluation.verdict()}", outcome.ours.accuracy
+            name = "Exactly right" if evaluation.data.multi_label else "Accuracy"
+            facts = {name: f"{value:.0%}\nlikely {low:.0%} to {high:.0%}"} | facts
+            sections = [
+                sizes,
+                self._accuracy(outcome),
+                Section("Confusions", score_charts.confusions(evaluation, outcome)),
+                Section("Confidence", score_charts.confidence_blocks(evaluation, outcome)),
+                Section("Learning curve", score_charts.learning_blocks(evaluation.learning_curve())),
+                self._words(),
+                self._mistakes(outcome),
+                self._misfits(),
+            ]
         else:
-            summary = (
+            lead = (
                 f"{'Too few rows are' if self._labelled.any() else 'No row is'} labelled, so nothing here has been "
                 "checked against the truth. The accuracy, confusion matrix, learning curve and worst mistakes are "
                 "left out. To get them, label several texts per category, for instance with sortal review."
             )
-            sections = [self._sizes(), self._doubt(), self._words(), self._misfits()]
-        return Page(f"Quality report: {self.name}", summary, [each for each in sections if each.blocks], facts)
+            sections = [sizes, self._unchecked_confidence(), self._words(), self._misfits()]
+        shown = [section for section in sections if section.blocks]
+        return Page(
+            f"Quality report: {self.name}", lead, shown, facts, [*filter(None, [getattr(self.model, "advice", "")])]
+        )
 
     @cached_property
     def _texts(self) -> Strings:
-        return self.evaluation.trials.texts
+        return self.evaluation.data.texts
 
     @cached_property
     def _has_text(self) -> np.ndarray:
@@ -79,90 +89,26 @@ class Report:
 
     @cached_property
     def _labelled(self) -> np.ndarray:
-        return self.evaluation.trials.labels.known[: len(self.answers.category)]
+        return self.evaluation.data.is_labelled[: len(self.answers.category)]
 
     @cached_property
     def _sorted(self) -> np.ndarray:
-        return sorted_rows(self.answers, self._labelled)
-
-    def _sizes(self) -> Section:
-        names = self.model.categories
-        count, labelled, totals, ranges = category_totals(names, self.answers, self.evaluation)
-        note = "Some rows are sorted wrongly. The range is where the true total should lie, judging "
-        if not len(self._sorted):
-            note = "Every row is labelled, so the range is for as many more texts from the same source."
-        elif self.evaluation.outcome:
-            note += "by the held-out labels. It is most reliable if the labelled rows were picked at random."
-        else:
-            note += "only by the classifier's own confidence. Labels would check it."
-        order = np.argsort(-totals, kind="stable")
-        frame = pl.DataFrame(
-            {
-                "Category": list(map(str, names)),
-                "Rows": totals,
-                "Range": [f"{low:,}–{high:,}" for low, high in ranges.T],
-                "Share": [f"{total / count:.1%}" for total in totals],
-                "Range of the share": [f"{100 * low / count:.1f}–{high / count:.1%}" for low, high in ranges.T],
-                "Labelled": labelled,
-            }
-        )[order]
-        top = order[: charts.MOST_CATEGORIES]
-        figure = charts.size_chart([names[at] for at in top], labelled[top], totals[top], ranges[:, top])
-        title = "Rows per category" + f": the {len(top)} largest" * (len(top) < len(names))
-        table = _table("Totals, with their ranges", frame, "Shares leave out empty texts and non-answers.")
-        return Section("Category sizes", [Chart(title, figure, note), table])
+        """The rows that came without a label and say something."""
+        return np.flatnonzero(~self._labelled & self.summary.sheet.is_counted)
 
     def _accuracy(self, outcome: Outcome) -> Section:
-        note = (
-            f"{INTERVALS} Macro F1 counts every category alike. The baseline, {baseline.NAME} with a linear support "
-            "vector machine, learned from the same labels and names."
-        )
-        overall = Grid("On texts that the fit did not see", overall_table(self.evaluation, outcome), note)
-        note = "Precision: how many of the texts sorted here belong. Recall: how many that belong were sorted here."
-        each = _table("By category, weakest first", category_table(self.evaluation, outcome), note)
-        return Section("Accuracy", [overall, *self.evaluation.notes(), each])
+        evaluation = self.evaluation
+        tables = overall_table(evaluation, outcome), category_table(evaluation, outcome)
+        return Section("Accuracy", [*tables, *filter(None, [untested_sentence(evaluation), *evaluation.notes()])])
 
-    def _confusions(self, outcome: Outcome) -> Section:
-        names, hits = self.evaluation.categories, outcome.truth * outcome.chosen
-        mixed = ((outcome.truth - hits).T @ (outcome.chosen - hits)).tocsr()
-        top = np.sort(np.argsort(-mixed.sum(0) - mixed.sum(1), kind="stable")[: charts.MOST_CATEGORIES])
-        counts = mixed[top][:, top].toarray() + np.diag(hits.sum(0)[top])
-        title = "Confusion matrix" + f": the {len(top)} categories most mixed up" * (len(top) < len(names))
-        note = "Blue is right and red is wrong, the darker the more of its row. Confused categories stand together."
-        note += " Red counts texts that lost one category and gained another." * self.evaluation.multi_label
-        blocks: list[Any] = [Chart(title, charts.confusion_chart([names[at] for at in top], counts), note)]
-        pairs, sizes = mixed.tocoo(), outcome.truth.sum(0)
-        worst = sorted(zip(pairs.data.tolist(), pairs.row, pairs.col, strict=True), key=lambda pair: -pair[0])
-        if rows := [
-            (str(names[a]), str(names[b]), int(n), f"{n / sizes[a]:.0%}") for n, a, b in worst[:_TOP_CONFUSIONS]
-        ]:
-            frame = pl.DataFrame(rows, ["Labelled", "Sorted as", "Texts", "Share of the label"], orient="row")
-            blocks.append(Grid("The commonest confusions", frame, "Two categories that swap often may be one."))
-        return Section("Confusions", blocks)
-
-    def _doubt(self) -> Section:
-        outcome = self.evaluation.outcome
-        confidence = outcome.answers.confidence if outcome else self.answers.confidence[self._sorted]
-        right, rows = outcome.ours.right if outcome else None, []
-        for least in (0, 0.5, 0.6, 0.7, 0.8, 0.9):
-            if (sure := confidence >= least).any():
-                accuracy = f"{confidence[sure].mean():.0%}"
-                if outcome:
-                    count = independent_rows(self.evaluation.trials.groups[outcome.rows[sure]])
-                    accuracy = str(proportion(outcome.ours.right[sure].mean(), count))
-                rows.append((f"{least:g}", f"{sure.mean():.0%}", accuracy))
-        if not rows:
-            return Section("", [])
-        columns = ["--min-confidence", "Answered", "Accuracy" if outcome else "Claimed accuracy"]
-        table = Grid("Leaving the doubtful rows to a person", pl.DataFrame(rows, columns, orient="row"))
-        chart = Chart("Accuracy against the share answered", charts.coverage_chart(confidence, right))
-        return Section("Confidence", [chart, table])
-
-    def _learning(self) -> Section:
-        curve = self.evaluation.learning_curve()
-        note = "If the line still climbs at its end, more labels will help. The bands are 95% intervals."
-        chart = Chart("Accuracy against labels", charts.learning_chart(curve), note)
-        return Section("Learning curve", [chart] if len(curve) > 1 else [])
+    def _unchecked_confidence(self) -> Section:
+        if not len(self._sorted):
+            return Section("Confidence", [])
+        confidence = self.answers.confidence[self._sorted]
+        rows = [[f"{least:g}", f"{(confidence < least).mean():.0%}"] for least in score_charts.THRESHOLDS[1:]]
+        note = "Without labels the confidence only ranks the rows. It does not say how many are right."
+        header = ["--min-confidence", "Rows below it"]
+        return Section("Confidence", [Grid.of("Leaving the doubtful rows to a person", header, rows, note)])
 
     def _words(self) -> Section:
         rows = np.random.default_rng(0).permutation(np.flatnonzero(self._has_text))[:_EXPLAINED_TEXTS]
@@ -170,10 +116,12 @@ class Report:
         cells = [(str(name), *described.get(name, ("", ""))) for name in self.model.categories]
         frame = pl.DataFrame(cells, ["Category", "Words", "Concepts"], orient="row")
         note = "A word that does not belong here points to a name that misleads, or to wrong labels."
-        return Section("Words and concepts", [_table("What drew most texts to each category", frame, note)])
+        return Section(
+            "Words and concepts", [Grid("What drew most texts to each category", frame, note, len(frame) > LONG_TABLE)]
+        )
 
     def _mistakes(self, outcome: Outcome) -> Section:
-        cells = self.evaluation.trials.cells
+        cells = self.evaluation.data.labels
         quotes = [
             self._quote(row, each, f"labelled {_listed(cells[row])}, sorted as {_listed(each.categories)}")
             for row, each in outcome.mistakes
@@ -183,17 +131,18 @@ class Report:
         return Section("Worst mistakes", [block if quotes else "No tested text was sorted wrongly."])
 
     def _misfits(self) -> Section:
-        asked = [(self._sorted, self.answers.take(self._sorted), self.model.categories)]
+        answers, other = self.answers.take(self._sorted), self.model.other
+        asked: list[Any] = [
+            (self._sorted, answers.confidence, answers.review, (answers.category == other) & (other >= 0))
+        ]
         if outcome := self.evaluation.outcome:
-            asked.append((outcome.rows, outcome.answers, self.evaluation.categories))
-        catch_all = self.model.categories[self.model.other] if self.model.other >= 0 else None
+            catch_all = self.evaluation.data.places_of(self.model.categories[other : other + 1] * (other >= 0))
+            asked.append((outcome.rows, outcome.confidence, outcome.reviews, outcome.chosen[:, catch_all].sum(1) > 0))
         found = [
-            (confidence, row)
-            for rows, answers, names in asked
-            for row, category, confidence, review in zip(
-                rows.tolist(), answers.category, answers.confidence, answers.review, strict=True
-            )
-            if review in _MISFIT_REVIEWS or (category >= 0 and names[category] == catch_all)
+            (confidence, int(row))
+            for columns in asked
+            for row, confidence, review, is_caught in zip(*columns, strict=True)
+            if is_caught or review in _MISFIT_REVIEWS
         ]
         if not found:
             return Section("Texts that fit no category", ["Every text is like at least one of the categories."])
@@ -206,10 +155,6 @@ class Report:
     def _quote(self, row: int, prediction: Prediction, what: str) -> Quote:
         pieces = highlighted(self._texts[row], prediction.evidence, _LONGEST_QUOTE)
         return Quote(self.place_of(row), f"{what} ({prediction.confidence:.0%} sure)", pieces)
-
-
-def _table(title: str, frame: pl.DataFrame, note: str = "") -> Grid:
-    return Grid(title, frame, note, folded=len(frame) > _LONG_TABLE)
 
 
 def _listed(labels: Any) -> str:

@@ -18,7 +18,8 @@ def _distinct(means: pl.DataFrame, column: str) -> list:
 
 
 def _canvas(x_label: str, y_label: str) -> Axes:
-    axes = Figure(figsize=(8.6, 3.8), layout="constrained").add_subplot()
+    # Narrow enough to read on a phone. A wider screen enlarges it.
+    axes = Figure(figsize=(4.8, 3.1), layout="constrained").add_subplot()
     axes.set(xlabel=x_label, ylabel=y_label)
     return axes
 
@@ -28,7 +29,10 @@ def _finished(axes: Axes, reference: Reference | None) -> Figure:
         axes.axhline(reference[1], color=INK, linestyle=":", linewidth=1.3, label=f"{reference[0]}: {reference[1]:.1f}")
     figure = axes.get_figure(root=True)
     assert figure is not None
-    figure.legend(loc="outside right upper")
+    names = axes.get_legend_handles_labels()[1]
+    columns = int(np.clip(60 // (max(map(len, names)) + 7), 1, 4))
+    figure.legend(loc="outside lower center", ncols=columns, columnspacing=1)
+    figure.set_figheight(figure.get_figheight() + 0.21 * -(-len(names) // columns))
     return figure
 
 
@@ -42,10 +46,10 @@ def bar_chart(means: pl.DataFrame, x: str, series: str, y_label: str, reference:
         places = np.array([clusters.index(value) for value in rows[x]]) + (at - (len(names) - 1) / 2) * width
         errors: dict = {"yerr": rows["error"].to_numpy(), "error_kw": {"ecolor": INK, "elinewidth": 0.8, "capsize": 2}}
         axes.bar(places, rows["mean"].to_numpy(), 0.92 * width, label=str(name), **errors)
-        if len(means) <= 20:
+        if len(means) <= 16:
             for place, mean in zip(places, rows["mean"], strict=True):
-                axes.text(place, 0, f"{mean:.0f}\n", ha="center", va="baseline", color="white", weight="bold", size=8)
-    slanted: dict = {"rotation": 30, "ha": "right"} if sum(len(str(value)) + 2 for value in clusters) > 75 else {}
+                axes.text(place, 0, f"{mean:.0f}\n", ha="center", va="baseline", color="white", weight="bold", size=9)
+    slanted: dict = {"rotation": 30, "ha": "right"} if sum(len(str(value)) + 2 for value in clusters) > 52 else {}
     axes.set_xticks(range(len(clusters)), [str(value) for value in clusters], **slanted)
     return _finished(axes, reference)
 

@@ -1,11 +1,9 @@
 """A study's data: a published corpus, or a user's labelled table split for training and testing."""
 
-from collections import defaultdict
 from pathlib import Path
 
-import numpy as np
-
 from sortal.errors import InputError
+from sortal.evaluation.splits import stratified_folds
 from sortal.files import StrPath
 from sortal.progress import log
 from sortal.tables.examples import read_examples
@@ -48,11 +46,8 @@ def load_corpus(path: StrPath, reading: Reading | None = None, test: StrPath | N
             log.info(f"Test categories that have no training text are left out: {len(unseen)}, such as {unseen[0]!r}.")
         return corpus
 
-    groups = defaultdict(list)
-    for row in np.random.default_rng(seed).permutation(len(corpus.train)).tolist():
-        groups[corpus.train[row].labels].append(row)
-    held_out = {row for rows in groups.values() for row in rows[2::3]}
-    if not held_out:
+    held_out = stratified_folds([document.labels for document in corpus.train], 3, seed) == 2
+    if not held_out.any():
         raise InputError(f"{corpus.name} has no category with three texts, so none can be held out. Label more.")
-    train, tests = ([d for row, d in enumerate(corpus.train) if (row in held_out) == held] for held in (False, True))
+    train, tests = ([d for row, d in enumerate(corpus.train) if held_out[row] == held] for held in (False, True))
     return Corpus(corpus.name, train, tests)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from sortal.evaluation.scores import Matches
 from sortal.kernels import thread_count
 from sortal.progress import track
 
@@ -61,25 +62,13 @@ def score(outcome: Outcome, categories: Sequence[str]) -> list[Row]:
         answers if answers.ndim == 2 else answers[:, None] == np.array(categories, object)
         for answers in map(np.asarray, (outcome.truth, outcome.predicted))
     )
-    hits, actual, claimed = (truth & predicted).sum(axis=0), truth.sum(axis=0), predicted.sum(axis=0)
-    overall = {
-        "micro_f1": _per_cent(2 * hits.sum(), actual.sum() + claimed.sum()),
-        "accuracy": _per_cent((truth == predicted).all(axis=1).sum(), len(truth)),
-    }
+    matches = Matches.of(truth, predicted)
+    overall = {"micro_f1": 100 * matches.micro_f1, "accuracy": float(100 * (truth == predicted).all(axis=1).mean())}
+    figures = (100 * np.column_stack([matches.precision, matches.recall, matches.f1])).tolist()
     return [
-        {
-            "category": category,
-            "precision": _per_cent(hits[at], claimed[at]),
-            "recall": _per_cent(hits[at], actual[at]),
-            "f1": _per_cent(2 * hits[at], actual[at] + claimed[at]),
-            **overall,
-        }
-        for at, category in enumerate(categories)
+        {"category": category, "precision": precision, "recall": recall, "f1": f1, **overall}
+        for category, (precision, recall, f1) in zip(categories, figures, strict=True)
     ]
-
-
-def _per_cent(part: int, whole: int) -> float:
-    return float(100 * part / whole) if whole else 0.0
 
 
 def average(results: pl.DataFrame, value: str, by: Sequence[str]) -> pl.DataFrame:

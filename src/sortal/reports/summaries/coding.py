@@ -1,9 +1,11 @@
 """Which categories each row of a sorted table has. A table has few distinct answers, so each is read only once."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -33,8 +35,13 @@ class Coding:
     separator: str | None
 
     @classmethod
-    def of(cls, cells: pl.Series, feelings: pl.Series | None, separator: str | None) -> "Coding":
-        """`feelings` are "negative" for a whole row, or "Pay: negative; Team: positive". `cells` has no blank."""
+    def of(
+        cls, cells: pl.Series, feelings: pl.Series | None, separator: str | None, more: Sequence[Any] = ()
+    ) -> "Coding":
+        """`feelings` are "negative" for a whole row, or "Pay: negative; Team: positive".
+
+        `more` are categories to keep though no row has them.
+        """
         typed, answers = distinct(cells)
         felt = [""] * len(typed)
         if feelings is not None:
@@ -44,7 +51,7 @@ class Coding:
         counts = np.bincount(answers, minlength=len(typed)).tolist()
         named = _named(typed, counts, separator)
         held = [_with_sentiments(*each) for each in zip(named, felt, strict=True)]
-        categories = _ordered(held, counts)
+        categories = _ordered([*held, _with_sentiments(list(map(str, more)), "")], [*counts, 0])
         order = {name: place for place, name in enumerate(categories)}
         rows = [(answer, order[name], feeling) for answer, each in enumerate(held) for name, feeling in each.items()]
         holds = pl.DataFrame(rows, dict.fromkeys(("answer", "category", "sentiment"), pl.Int64), orient="row")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -39,7 +40,7 @@ def required_column(table: Table, name: str, option: str) -> str:
 class SortedSheet:
     """Arrays have an entry for each row of `table`. `notices` say what could not be read."""
 
-    def __init__(self, table: Table, question: Question) -> None:
+    def __init__(self, table: Table, question: Question, categories: Sequence[Any] = ()) -> None:
         self.table, self.question, self.notices = table, question, list[str]()
         reading = question.reading
         predicted = self._answer_column("predicted")
@@ -61,7 +62,9 @@ class SortedSheet:
         is_list = table.frame[cells.name].dtype == pl.List
         separator = reading.multi_label or (";" if is_list else find_separator(cells))
         feelings = self._answer_column("sentiments") or self._answer_column("sentiment")
-        self.coding = Coding.of(self._without_blanks(cells), table.strings(feelings) if feelings else None, separator)
+        self.coding = Coding.of(
+            self._without_blanks(cells), table.strings(feelings) if feelings else None, separator, categories
+        )
         self.groupings = [self._grouping(by) for by in dict.fromkeys(question.by)]
         self.amounts = {name: self._amounts(name) for name in self._columns(question.sum, "--sum")}
         self.weights = None if question.weight is None else self._weights(*self._columns([question.weight], "--weight"))

@@ -1,5 +1,6 @@
 """A summary's figures, and the long table that holds them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -91,7 +92,7 @@ class Summary:
         def path(at: int) -> list[tuple[float, int]]:
             return [] if at < 0 else [*path(coding.parents[at]), (-share[at] if coding.is_theme[at] else 1, at)]
 
-        return sorted(np.flatnonzero(count[0]).tolist(), key=path)
+        return sorted(np.flatnonzero(coding.is_theme | (count[0] > 0)).tolist(), key=path)
 
     @property
     def without_category(self) -> int:
@@ -105,14 +106,21 @@ class Summary:
 
 
 def summarise(
-    table: Table | pl.DataFrame, question: Question | None = None, *, estimator: Any = None, is_random: bool = True
+    table: Table | pl.DataFrame,
+    question: Question | None = None,
+    *,
+    categories: Sequence[Any] = (),
+    estimator: Any = None,
+    is_random: bool = True,
 ) -> Summary:
-    """Count a table that has the column `predicted`, and perhaps labels.
+    """Count a table that has the column `predicted`, and perhaps labels. `categories` are shown even if empty.
 
     Labels that look like a random sample correct the shares, which takes a few fits of `estimator`: by default a
     `ConceptClassifier` that knows the categories' names. Give `is_random=False` for labels picked for being hard.
     """
-    sheet = SortedSheet(table if isinstance(table, Table) else Table.of("The table", table), question or Question())
+    sheet = SortedSheet(
+        table if isinstance(table, Table) else Table.of("The table", table), question or Question(), categories
+    )
     tally, places = Tally(sheet), range(len(sheet.groupings))
     whole, splits = tally.counts(), [tally.counts([place]) for place in places]
     if len(places) > 1:

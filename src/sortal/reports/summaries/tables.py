@@ -41,6 +41,9 @@ def totals_table(summary: Summary) -> Grid:
     if summary.is_corrected:
         ranges = ["–" if np.isnan(a) else f"{100 * a:.1f}–{b:.1%}" for a, b in zip(low, high, strict=True)]
         columns.append(("Range", ranges))
+        if summary.sheet.weights is None:
+            ends = zip(np.floor(low * counts.base[0] + 1e-6), np.ceil(high * counts.base[0] - 1e-6), strict=True)
+            columns.append(("Likely rows", ["–" if np.isnan(a) else f"{a:,.0f}–{b:,.0f}" for a, b in ends]))
     columns.append(("Rows as sorted" if summary.is_corrected else "Rows", [f"{each:,}" for each in counts.count[0]]))
     columns += [(name, _amounts(sums[0])) for name, sums in counts.sums.items()]
     longest = max(np.nan_to_num([share, high]).max(), 1e-9)

@@ -3,7 +3,7 @@
 import polars as pl
 
 from sortal.reports.figures import Chart
-from sortal.reports.pages import Grid, Page, Section
+from sortal.reports.pages import Grid, Page, Points, Section
 from sortal.theses.charts import grid_table, line_chart
 from sortal.theses.ifrim import study
 from sortal.theses.ifrim.study import BAYES, LATENT, LATENT_POS, MARK, NO_THESAURUS, SENSES_SVM, SVM, Topics
@@ -20,6 +20,12 @@ _LEADS = [
     (LATENT + MARK, BAYES),
     (LATENT + MARK, NO_THESAURUS + MARK),
 ]
+_CLAIMS = {
+    (LATENT, BAYES): "With few labelled texts, the latent model beats naive Bayes.",
+    (LATENT, SVM): "With few labelled texts, it beats the SVM.",
+    (LATENT, NO_THESAURUS): "The thesaurus's concepts bring the gain.",
+    (LATENT_POS, LATENT): "Parts of speech improve the model.",
+}
 _MOST_TOPIC_CHARTS = 5
 _METHOD = [
     "The latent model is a reconstruction: the surviving text of the thesis ends before it describes the model.",
@@ -49,6 +55,7 @@ def latent_report(topics: Topics, results: pl.DataFrame) -> Report:
     times = "Processor time to train and to classify the test texts. Naive Bayes, the SVMs and AdaBoost start from "
     times += "counts, senses and aspects made once for the whole study; the others start from raw text."
     sections = [
+        Section("What the thesis found", [_claims(by_size, by_start)]),
         Section(
             "Training-set size",
             [
@@ -121,14 +128,36 @@ def _chart(title: str, results: pl.DataFrame, x: str, value: str = "micro_f1", y
     return Chart(title, line_chart(means, x, "method", x_label, y_label, log_x=True, dashed=dashed))
 
 
-def _leads(results: pl.DataFrame) -> pl.DataFrame:
+def _mean_leads(results: pl.DataFrame) -> pl.DataFrame:
     scores = _once(results).pivot("method", index=["size", "draw"], values="micro_f1")
     leads = pl.concat(
         scores.select("size", difference=pl.lit(f"{ours} over {theirs}"), lead=pl.col(ours) - pl.col(theirs))
         for ours, theirs in _LEADS
         if {ours, theirs} <= set(scores.columns)
     )
-    return grid_table(average(leads, "lead", ["difference", "size"]), "difference", "size")
+    return average(leads, "lead", ["difference", "size"])
+
+
+def _leads(results: pl.DataFrame) -> pl.DataFrame:
+    return grid_table(_mean_leads(results), "difference", "size")
+
+
+def _claims(by_size: pl.DataFrame, by_start: pl.DataFrame) -> Points:
+    """Each of the thesis's claims, and then what this run shows."""
+    leads, sentences = _mean_leads(by_size.filter(pl.col("size") == pl.min("size"))), []
+    for (ours, theirs), claim in _CLAIMS.items():
+        for size, lead, error in leads.filter(difference=f"{ours} over {theirs}")["size", "mean", "error"].rows():
+            verdict = "bears that out" if lead > 0 else "goes against that"
+            verdict = verdict if 0 < 2 * error < abs(lead) else "could be chance"
+            sentences.append(
+                f"{claim} Here, with {size} labelled texts per topic, {ours} is {abs(lead):.1f} ± {error:.1f} points "
+                f"{'ahead of' if lead >= 0 else 'behind'} {theirs}, which {verdict}."
+            )
+    ends = average(_once(by_start).filter(pl.col("max_iter") == pl.max("max_iter")), "micro_f1", ["init"])
+    scores = " and ".join(f"{mean:.1f} from a {start} start" for start, mean in ends["init", "mean"].rows())
+    return Points(
+        [*sentences, f"A start from similarity makes the model more robust. Here EM ends at an F1 of {scores}."]
+    )
 
 
 def _by_topic(topics: Topics, results: pl.DataFrame, x: str) -> list[Chart | Grid]:

@@ -105,6 +105,9 @@ def study_senses(paths: Sequence[StrPath], thesaurus: Source = "wordnet", langua
         Section(
             "The methods",
             [
+                "The thesis picks the sense whose context is most like the word's, and relies on that to classify. "
+                f"Here that gets {overall[METHOD_NAMES['thesis']]:.1f} % right, and always taking the first sense "
+                f"{overall[first]:.1f} %.",
                 f"The default method differs from the first sense by {lead.mean():+.1f} points "
                 f"(standard error {lead.std() / np.sqrt(len(lead)):.1f}).",
                 headline,

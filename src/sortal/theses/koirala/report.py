@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from sortal.reports.figures import Chart
-from sortal.reports.pages import Grid, Page, Section
+from sortal.reports.pages import Grid, Page, Points, Section
 from sortal.theses.charts import Reference, bar_chart, grid_table, line_chart
 from sortal.theses.koirala.study import ONE_AGAINST_REST, ONE_OF_ALL, REFERENCE, Experiment
 from sortal.theses.report import Report
@@ -14,6 +14,14 @@ from sortal.theses.runner import average
 _NAME = pl.concat_str("representation", "depth", separator=", depth ", ignore_nulls=True).alias("Representation")
 _DIFFERENCES = [("stems", "raw"), ("stems", "hypernyms"), ("combined", "hypernyms"), ("combined", "stems")]
 _F1 = "Average F1 (%)"
+_FINDINGS = Points(
+    [
+        "On Reuters, stems beat hypernyms.",
+        "On five distinct newsgroups, hypernyms caught up with stems, and combining the two helped.",
+        "Stems beat raw words, except under naive Bayes.",
+        "The Bayes net and the SVM led, and the SVM barely cared which representation it got.",
+    ]
+)
 _METHOD = [
     "Every representation starts from a text's words, without function words, numbers and punctuation. Raw keeps them. "
     "Stems cuts their endings. Hypernyms replaces each word or phrase by the ancestor of its first sense at a depth "
@@ -28,7 +36,7 @@ _METHOD = [
 
 
 def representations_report(experiments: Sequence[Experiment], results: Sequence[pl.DataFrame]) -> Report:
-    sections, headlines = [], []
+    sections, headlines = [Section("What the thesis found", [_FINDINGS])], []
     for experiment, measured in zip(experiments, results, strict=True):
         name, tasks = experiment.corpus.name, measured.partition_by("task", as_dict=True)
         scores, reference = _means(tasks[ONE_OF_ALL,], "f1")
@@ -38,6 +46,7 @@ def representations_report(experiments: Sequence[Experiment], results: Sequence[
         )
         blocks: list[str | Grid | Chart] = [
             _about(experiment),
+            _finding(best),
             Chart(
                 f"{name}: representations under each learner",
                 bar_chart(best, "learner", "representation", _F1, reference),
@@ -77,6 +86,17 @@ def _about(experiment: Experiment) -> str:
             f"so no accuracy can pass {ceiling:.1f} %."
         )
     return about
+
+
+def _finding(best: pl.DataFrame) -> str:
+    scores = best.pivot("representation", index="learner", values="mean")
+    wins = {name: int((scores["stems"] > scores[name]).sum()) for name in ("hypernyms", "raw", "combined")}
+    top = best.row(int(best["mean"].to_numpy().argmax()), named=True)
+    return (
+        f"Here stems beat hypernyms under {wins['hypernyms']} of the {len(scores)} learners, raw words under "
+        f"{wins['raw']}, and combined under {wins['combined']}. The best pair is {top['learner']} with "
+        f"{top['representation']}, at an average F1 of {top['mean']:.1f}."
+    )
 
 
 def _means(results: pl.DataFrame, value: str) -> tuple[pl.DataFrame, Reference]:
