@@ -49,7 +49,10 @@ def test_multi_label_tables_are_evaluated_and_reported_on(command, tickets):
     figures = json.loads(outcome.out)
     assert figures["multi_label"]
     assert figures["micro_f1"] > 0.3
-    assert set(html.parse("report.html").xpath("//h2/text()")) == ALWAYS | NEEDING_LABELS
+    page = html.parse("report.html")
+    assert set(page.xpath("//h2/text()")) == ALWAYS | NEEDING_LABELS
+    assert page.xpath("//table[contains(@class, 'upright')]//th//text()")[-1] == "(none)"
+    assert page.xpath("//tr[starts-with(., '(no category)')]") and page.xpath("//th[.='Left blank']")
 
 
 def test_the_report_has_every_part_and_users_text_stays_text(command, tickets):

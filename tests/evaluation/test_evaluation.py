@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sortal import LatentConceptClassifier
+from sortal import Category, Codebook, ConceptClassifier, LatentConceptClassifier
 from sortal.errors import InputError
 from sortal.evaluation.evaluation import Evaluation
 from sortal.text.strings import Strings
@@ -81,3 +81,28 @@ def test_the_learning_curve_runs_from_the_names_to_all_the_labels():
     assert [point.labels for point in curve] == [0, 15, 30, 60, 96]
     assert [sum(label is not None for _, label in fit) for fit in FITS] == [0, 0, 15, 15, 30, 30, 60, 60]
     assert curve[0].baseline.value < 0.5 < curve[-1].baseline.value
+
+
+def test_each_level_of_a_tree_is_scored_and_a_label_may_name_only_a_parent():
+    book = Codebook(
+        [
+            Category("Food", description="things to eat"),
+            Category("apple", parent="Food", examples=["a crisp apple"], always=["cider"]),
+            Category("Food > bread"),
+            Category("Tools > hammer"),
+        ]
+    )
+    said = ["apple", "bread", "hammer", "apple", "apple"]
+    labels = ["Food > apple", "Food > bread", "Tools > hammer", "Food > bread", "Food"]
+    estimator = ConceptClassifier(book, thesaurus=None, encoder=None)
+    texts = Strings.of(
+        ["apple pie", "bread roll", "hammer head", *(f"the {word} {row}" for row, word in enumerate(said))]
+    )
+    evaluation = Evaluation(estimator, texts, [*labels[:3], *labels], first_test=3)
+    figures = evaluation.as_dict()
+    assert [(each["level"], each["tested"], each["accuracy"]) for each in figures["levels"]] == [
+        (1, 5, 1),
+        (2, 4, 0.75),
+    ]
+    assert figures["accuracy"] == 0.8 and "only a parent" in figures["notes"][0]
+    assert evaluation.learning_curve()[0].labels == 0

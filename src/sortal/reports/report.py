@@ -51,7 +51,7 @@ class Report:
             "Texts to review": f"{np.count_nonzero(np.diff(self.answers.review.offsets)[self._has_text]):,}",
         }
         if blank := self.summary.without_category:
-            facts["With no category"] = f"{blank:,}"
+            facts["No category"] = f"{blank:,}"
         sizes = Section("Category sizes", [self.summary.reliability, totals_table(self.summary)])
         if outcome:
             lead, (value, low, high) = f"{evaluation.headline()} {evaluation.verdict()}", outcome.ours.accuracy

@@ -32,11 +32,9 @@ def corrected_shares(sheet: SortedSheet, sample: Sample, counts: Counts, overall
     totals = (figures[0, 0] if overall is None else np.nan_to_num(overall)) * counts.weight.sum()
     with np.errstate(divide="ignore", invalid="ignore"):
         share = _raked(counts, totals) / counts.weight[:, None]
-    shares = Shares(share, np.minimum(figures[1], share), np.maximum(figures[2], share))
-    # Where each row has one category, those that were left without one are now shared out among the others.
-    coding = sheet.coding
-    has_share = np.array(coding.categories) != NO_ANSWER if coding.separator else coding.is_theme
-    return Shares(np.where(has_share, share, np.nan), *(np.where(coding.is_theme, each, np.nan) for each in shares[1:]))
+    # Rows that were left without a category are now shared out among the others.
+    ends = np.minimum(figures[1], share), np.maximum(figures[2], share)
+    return Shares(*(np.where(sheet.coding.is_theme, each, np.nan) for each in (share, *ends)))
 
 
 def _own_figures(sheet: SortedSheet, sample: Sample, counts: Counts) -> np.ndarray:

@@ -65,7 +65,7 @@ def _totals_note(summary: Summary) -> str:
         notes.append(f"Shares leave out the rows that are empty or say nothing ({silent:,}).")
     if sheet.coding.separator:
         notes.append("A text may have several categories, so the shares need not add up to 100%.")
-    elif summary.is_corrected and summary.without_category:
+    if summary.is_corrected and summary.without_category:
         notes.append(f"The shares allow for the rows left without a category ({summary.without_category:,}).")
     if max(sheet.coding.levels) > 1:
         notes.append("A category includes those under it.")
