@@ -36,8 +36,9 @@ UNSEEN = [
     ]
 ]
 UNSEEN += [f"{name} too" for name in UNSEEN]
-SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll("text, td, th")].filter(e => e.offsetParent !== null
-    && e.textContent.trim()).map(e => parseFloat(getComputedStyle(e).fontSize) * (e.getScreenCTM?.().a ?? 1)))"""
+SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll("text, td, th")].filter(e => e.offsetParent !== null)
+    .map(e => [parseFloat(getComputedStyle(e).fontSize), e.getScreenCTM?.() ?? {a: 1, b: 0}])
+    .map(([size, scale]) => size * Math.hypot(scale.a, scale.b)))"""
 
 
 @pytest.fixture(scope="module")

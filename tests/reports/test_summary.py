@@ -94,6 +94,14 @@ def test_a_table_of_labels_alone_is_counted_and_a_column_of_the_shops_own_is_no_
     assert sortal.summary(frame, by="category").columns[:2] == ["category:group", "category"]
 
 
+def test_labels_are_found_under_any_name_and_win_unless_a_correction_is_newer():
+    frame = pl.DataFrame({"Theme": ["a", None, "b"], "predicted": ["a", "a", "b"]})
+    assert summarise(frame).sheet.is_labelled.tolist() == [True, False, True]
+    marks = {"confidence": 0.9, "because": ["late [a]", "late [a]", "late [a]"], "review": ""}
+    frame = pl.DataFrame({"label": ["b", "a", "a"], "predicted": ["a", "c", "a"], **marks})
+    assert cells(sortal.summary(frame)) == {"a": 1, "b": 1, "c": 1}
+
+
 def tickets(seed, size=2400, rise=0.0):
     """Delivery is a fifth of the rows, and `rise` more in the north from May on."""
     random = np.random.default_rng(seed)

@@ -19,7 +19,7 @@ def summarise_file(path: StrPath, outputs: Sequence[StrPath], question: Question
             check_output(output, [path])
             if suffix_of(output) not in (*_PAGE_SUFFIXES, *TABLE_SUFFIXES):
                 raise InputError(f"Cannot write a summary as {output}. End its name in .html, .xlsx or .csv.")
-    expected = ["predicted", "sortal_predicted", question.reading.label or "label", *question.reading.text]
+    expected = ["predicted", "sortal_predicted", *(question.reading.labels or ["label"]), *question.reading.text]
     summary = summarise(read_table(path, question.reading, expected=expected), question)
     for output in outputs:
         write_summary(summary, output)

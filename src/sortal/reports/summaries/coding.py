@@ -14,7 +14,7 @@ from sortal import limits
 from sortal.codebook import STEP, ancestors_of, levels_of
 from sortal.errors import LimitError
 from sortal.reports.summaries.groups import commonest_spellings, distinct
-from sortal.tables.table import FORMULA
+from sortal.tables.label_cells import labels_in
 
 NO_CATEGORY, NO_ANSWER = "(no category)", "(no answer)"
 SENTIMENTS = ("positive", "neutral", "mixed", "negative")
@@ -103,10 +103,7 @@ def find_separator(cells: pl.Series) -> str | None:
 
 def split_names(typed: pl.Series, separator: str | None) -> list[list[str]]:
     """The names in each cell."""
-    cells = typed.str.replace(f"^'({FORMULA})", "$1").to_list()  # the apostrophe that kept it text in a CSV file
-    return [
-        [part.strip() for part in (cell.split(separator) if separator else [cell]) if part.strip()] for cell in cells
-    ]
+    return [list(labels_in(cell, separator, ()) or ()) for cell in typed]
 
 
 def _named(typed: pl.Series, counts: list[int], separator: str | None) -> list[list[str]]:

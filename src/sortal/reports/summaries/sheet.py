@@ -1,7 +1,7 @@
 """Finding in a sorted table the columns that a summary needs, and reading them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,13 +11,15 @@ import polars as pl
 from sortal.errors import InputError
 from sortal.reports.summaries.coding import NO_ANSWER, NO_CATEGORY, Coding, find_separator
 from sortal.reports.summaries.groups import PERIODS, Grouping
+from sortal.reports.summaries.labels import find_labels
 from sortal.tables.amounts import as_amounts
-from sortal.tables.columns import find_column, label_column, text_columns, texts_of
+from sortal.tables.columns import find_column, required_columns, text_columns, texts_of
 from sortal.tables.dates import DateOrder, as_dates
 from sortal.tables.table import Reading, Table, as_strings
 
 _SAYS_NOTHING = ["empty text", "not an answer"]  # in the column `review`
 _NAMED_CELLS = 3
+_SHORTEST_TEXTS = 15  # bytes, on average
 
 
 @dataclass(frozen=True)
@@ -31,53 +33,50 @@ class Question:
     reading: Reading = Reading()  # noqa: RUF009  (frozen)
 
 
-def required_column(table: Table, name: str, option: str) -> str:
-    if column := find_column(table, name):
-        return column
-    raise InputError(f"{table.name} has no column {name!r}. Give {option} one of {table.frame.columns[:40]}.")
-
-
 class SortedSheet:
     """Arrays have an entry for each row of `table`. `notices` say what could not be read."""
 
     def __init__(self, table: Table, question: Question, categories: Sequence[Any] = ()) -> None:
         self.table, self.question, self.notices = table, question, list[str]()
-        reading = question.reading
-        predicted = self._answer_column("predicted")
-        self.label_column = label_column(table, reading, reading.text)
-        if predicted is None and self.label_column is None:
+        reading, predicted = question.reading, self._answer_column("predicted")
+        self.guessed = self._cells(predicted) if predicted else None
+        separator = reading.multi_label or (None if self.guessed is None else find_separator(self.guessed))
+        if predicted and table.frame[predicted].dtype == pl.List:
+            separator = separator or ";"
+        self.labels = find_labels(table, replace(reading, multi_label=separator), self.guessed)
+        if not (known := [each for each in (self.labels, self.guessed) if each is not None]):
             raise InputError(
                 f"{table.name} has no column called predicted. Sort it with `sortal classify` first, "
                 "or name its column of categories with --label."
             )
-        self.guessed = self._cells(predicted) if predicted else None
-        self.labels = self._labels()
-        cells = self.guessed if self.labels is None else self.labels
-        assert cells is not None
-        if self.guessed is not None:
-            cells = cells.fill_null(self.guessed)
+        cells = known[0].fill_null(known[-1])
         self.is_row = self._is_row(cells)
         if not self.is_row.any():
             raise InputError(f"{table.name} has no rows below its column names, so there is nothing to count.")
-        is_list = table.frame[cells.name].dtype == pl.List
-        separator = reading.multi_label or (";" if is_list else find_separator(cells))
+        if self.labels is not None and not separator:
+            separator = ";" if len(reading.labels) > 1 and cells.str.contains(";").any() else find_separator(cells)
         feelings = self._answer_column("sentiments") or self._answer_column("sentiment")
         self.coding = Coding.of(
             self._without_blanks(cells), table.strings(feelings) if feelings else None, separator, categories
         )
         self.groupings = [self._grouping(by) for by in dict.fromkeys(question.by)]
-        self.amounts = {name: self._amounts(name) for name in self._columns(question.sum, "--sum")}
-        self.weights = None if question.weight is None else self._weights(*self._columns([question.weight], "--weight"))
+        self.amounts = {name: self._amounts(name) for name in required_columns(table, question.sum, "--sum")}
+        self.weights = None if question.weight is None else self._weights(self._column(question.weight, "--weight"))
 
     @cached_property
     def texts(self) -> pl.Series | None:
         """None if no column is clearly that of the texts."""
+        reading = self.question.reading
         try:
-            return texts_of(self.table, text_columns(self.table, self.question.reading))
+            columns = text_columns(self.table, reading)
         except InputError:
-            if self.question.reading.text:
+            if reading.text:
                 raise
             return None
+        first = self.table.strings(columns[0]).head(1_000)
+        # Where the texts have been taken out, a column such as Region is the most like them.
+        is_codes = first.n_unique() < len(first) / 10 and first.str.len_bytes().sum() < _SHORTEST_TEXTS * len(first)
+        return None if is_codes and not reading.text else texts_of(self.table, columns)
 
     @cached_property
     def confidence(self) -> np.ndarray | None:
@@ -97,23 +96,18 @@ class SortedSheet:
         """Ours has a prefix if the table had a column of that name before it was sorted."""
         return find_column(self.table, f"sortal_{name}") or find_column(self.table, name)
 
-    def _columns(self, names: Sequence[str], option: str) -> list[str]:
-        return [required_column(self.table, name, option) for name in names]
+    def _column(self, name: str, option: str) -> str:
+        return find_column(self.table, name) or required_columns(self.table, [name], option)[0]
+
+    def _values(self, column: str) -> pl.Series:
+        """Not as a sheet shows them, which may be rounded."""
+        return self.table.frame[column] if column in self.table.frame.columns else self.table.cells(column)
 
     def _cells(self, column: str) -> pl.Series:
-        cells = self.table.frame[column]
+        cells = self.table.cells(column)
         if cells.dtype == pl.List:
-            return cells.cast(pl.List(pl.String)).list.join(self.question.reading.multi_label or ";").replace("", " ")
+            cells = cells.cast(pl.List(pl.String)).list.join(self.question.reading.multi_label or ";")
         return as_strings(cells).str.strip_chars().replace("", None)
-
-    def _labels(self) -> pl.Series | None:
-        labels = self._cells(self.label_column) if self.label_column else None
-        if labels is None or self.guessed is None or self.question.reading.label:
-            return labels
-        # A column called "category" may be the shop's own, and have nothing to do with ours.
-        typed, ours = (each.drop_nulls().str.extract(r"^([^;|,>]*)").str.strip_chars().str.to_lowercase()
-                       for each in (labels.drop_nulls().head(1_000), self.guessed.unique()))  # fmt: skip
-        return labels if 2 * typed.is_in(ours.implode()).sum() > len(typed) else None
 
     def _is_row(self, cells: pl.Series) -> np.ndarray:
         """Rows that are empty throughout only space the others out."""
@@ -134,10 +128,10 @@ class SortedSheet:
         name, _, period = by.rpartition(":")
         if find_column(self.table, by) or not find_column(self.table, name):
             name = name if period.strip().lower() in PERIODS and not find_column(self.table, by) else by
-            return Grouping.by_value(self.table.frame[required_column(self.table, name, "--by")])
+            return Grouping.by_value(self.table.cells(self._column(name, "--by")))
         if (period := period.strip().lower()) not in PERIODS:
             raise InputError(f"{period!r} in --by {by} is no period. Give one of {', '.join(PERIODS)}.")
-        cells = self.table.frame[required_column(self.table, name, "--by")]
+        cells = self._values(self._column(name, "--by"))
         dates = as_dates(cells, self.question.dates, only_year=period == "year")
         if unread := self._unread(cells, dates, "date"):
             if dates.null_count() == len(dates):
@@ -146,7 +140,7 @@ class SortedSheet:
         return Grouping.by_period(dates.rename(cells.name), period)
 
     def _numbers(self, column: str) -> tuple[pl.Series, str]:
-        cells = self.table.frame[column]
+        cells = self._values(column)
         numbers = as_amounts(cells, decimal_comma=self.table.dialect.separator == ";")
         return numbers, self._unread(cells, numbers, "number")
 
@@ -162,7 +156,7 @@ class SortedSheet:
         weights = self._numbers(column)[0].fill_null(-1).to_numpy()
         if len(bad := np.flatnonzero((weights < 0) & self.is_row)):
             raise InputError(
-                f"The weight in the column {column!r} is {self._listed(self.table.frame[column], bad)}. "
+                f"The weight in the column {column!r} is {self._listed(self._values(column), bad)}. "
                 "Give every row a number, and none below 0."
             )
         if not weights[self.is_row].any():
