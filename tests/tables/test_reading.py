@@ -26,16 +26,6 @@ CELLS = st.text(st.sampled_from([*'ab ,;"\n\r\t\0é表', "👍"]), max_size=6)
 
 
 @pytest.fixture
-def saved(tmp_path):
-    def save(content, name="table.csv"):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return save
-
-
-@pytest.fixture
 def piped(monkeypatch):
     def pipe(content):
         reading, writing = os.pipe()
@@ -85,10 +75,10 @@ def test_the_parser_agrees_with_the_csv_module(rows, separator):
     assert [cells.row(index) for index in range(len(cells))] == rows
 
 
-@given(st.text('a ,"\n\ré', max_size=40), st.integers(1, 9), st.sampled_from(["", ","]))
+@given(st.text('a ,"\\\n\ré', max_size=40), st.integers(1, 9), st.sampled_from(["", ","]))
 def test_where_blocks_are_cut_makes_no_difference(text, size, separator):
     def rows(blocks):
-        batches = delimited._batches(blocks, separator, True, 2, "", 1)
+        batches = delimited._batches(blocks, separator, None, 2, "", 1)
         return [(first + index, cells.row(index)) for cells, first in batches for index in range(len(cells))]
 
     data = text.encode()
@@ -229,11 +219,11 @@ def test_a_file_outside_the_subfolders_is_unlabelled(saved, tmp_path):
         (b"", "a.csv", "is empty"),
         (b"\xef\xbb\xbf \n", "a.xlsx.txt", "is empty"),
         (gzip.compress(CLEAN.encode())[:-9], "a.csv.gz", "damaged gzip"),
-        (b"\xd0\xcf\x11\xe0" + bytes(99), "a.xls", "old .xls"),
+        (b"\xd0\xcf\x11\xe0" + bytes(99), "a.xls", "password"),
         (b"PK\x03\x04" + bytes(99), "a.xlsx", "damaged"),
         (b"PAR1\x15" + bytes(99), "a.parquet", "damaged Parquet"),
         (CLEAN, "a.xlsx", "not the kind of file"),
-        (b"%PDF-1.7\n", "a.pdf", "is not CSV"),
+        (b"%PDF-1.7\n", "a.pdf", "is a PDF"),
         (CLEAN.encode("utf-16-le"), "a.csv", "utf-16-le"),
         (bytes(range(256)), "a.csv", "not text"),
     ],

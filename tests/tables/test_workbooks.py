@@ -125,7 +125,7 @@ def test_a_formula_that_was_never_computed_is_not_overwritten(tmp_path):
 
 def test_a_workbook_with_macros_gives_its_values_and_says_so(workbook, caplog):
     rewrite(workbook, "[Content_Types].xml", lambda xml: xml.replace(b"spreadsheetml.sheet.main", b"macroEnabled.main"))
-    assert openpyxl.load_workbook(add(workbook)).active["D2"].value == 14
+    assert openpyxl.load_workbook(add(workbook)).active["D4"].value == 14
     assert "only its table's values" in caplog.text
 
 

@@ -15,18 +15,17 @@ from sortal.tables.columns import find_column
 from sortal.tables.header import name_key
 from sortal.tables.reading import read_table
 from sortal.tables.streams import suffix_of
-from sortal.tables.table import Addition, Table
+from sortal.tables.table import INPUT_SUFFIXES, Addition, Table
 from sortal.tables.writing import check_table_output, write_table
 
 _NAME_COLUMNS = ("name", "category", "label")
-_SUFFIXES = (".txt", ".csv", ".tsv", ".xlsx", ".xls", ".ods", ".jsonl", ".json", ".parquet")
 
 
 def is_category_file(given: str) -> bool:
     """Whether the value of --categories names a file, rather than the categories themselves."""
     if os.path.exists(given) and not os.path.isdir(given):  # noqa: PTH110, PTH112  (Path raises on a long list)
         return True
-    if "," not in given and suffix_of(given) in _SUFFIXES:
+    if "," not in given and suffix_of(given) in (".txt", *INPUT_SUFFIXES):
         raise InputError(f"There is no file {given!r}. Give --categories a file, or names with commas between them.")
     return False
 

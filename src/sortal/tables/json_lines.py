@@ -33,12 +33,6 @@ def read_json_lines(blocks: Iterable[bytes], name: str) -> Iterator[Table]:
             yield Table(name, frame, frame.columns, lines["number"].to_numpy(), lines=lines["line"])
 
 
-def array_as_lines(blocks: Iterable[bytes], name: str) -> bytes:
-    """The items of one JSON array, a line each."""
-    items = _load(b"".join(blocks).decode(), name)
-    return "\n".join(json.dumps(item, ensure_ascii=False) for item in items).encode(errors="backslashreplace")
-
-
 def with_keys(lines: pl.Series, added: pl.DataFrame, replaced: Sequence[str]) -> pl.Series:
     """The objects in `lines`, less the keys in `replaced`, with the columns of `added` at their ends."""
     if replaced:
@@ -58,7 +52,7 @@ def _parse(lines: pl.DataFrame, name: str, schema: dict[str, pl.DataType] | None
     except pl.exceptions.PolarsError:
         pass
     # Python's parser takes NaN and half an emoji, says where a line is wrong, and lets a key change its type.
-    records = [_load(line, f"Line {number:,} of {name}", dict) for line, number in lines.iter_rows()]
+    records = [_load(line, f"Line {number:,} of {name}") for line, number in lines.iter_rows()]
     if schema is None:
         keys = list(dict.fromkeys(key for record in records for key in record))
         _check_count(keys, name)
@@ -97,12 +91,12 @@ def _common_type(first: pl.DataType, second: pl.DataType) -> pl.DataType:
     return pl.String()
 
 
-def _load(text: str, place: str, kind: type = list) -> Any:
+def _load(text: str, place: str) -> Any:
     try:
         value = json.loads(text, parse_constant=lambda _: None)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{place} is not valid JSON ({error}). Each line must be one JSON object.") from error
-    if not isinstance(value, kind):
+    if not isinstance(value, dict):
         raise InputError(f'{place} is not a JSON object. Write each line like {{"text": "..."}}.')
     return value
 

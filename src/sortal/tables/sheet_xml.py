@@ -58,15 +58,43 @@ def _cells(row: bytes) -> Iterator[tuple[int, re.Match[bytes]]]:
         yield column, cell
 
 
+def with_references(xml: bytes) -> bytes:
+    """The rows' XML, or if some cells do not say where they are, all its cells with their places."""
+    if not re.search(rb"<%bc(?:\s(?![^<>]*\br\s*=)[^<>]*)?>" % _PREFIX, xml):
+        return xml
+    cells = ((cell, column, number) for number, row in _rows(xml) for column, cell in _cells(row[2] or b""))
+    return b"".join(_referenced(*cell) for cell in cells)
+
+
+def places_of(tags: pl.Series) -> pl.DataFrame:
+    """The `row` and `column`, from 0, of cells that have references."""
+    letters, digits = tags.str.extract_groups(_REFERENCE.pattern.decode()).struct.unnest()
+    numbers = {name: column_number(name) for name in letters.drop_nulls().unique()}
+    return pl.DataFrame(
+        {
+            "row": digits.cast(pl.Int64) - 1,
+            "column": letters.replace_strict(numbers, return_dtype=pl.Int64).cast(pl.Int64),
+        }
+    )
+
+
+def matches(xml: bytes, pattern: str) -> pl.Series:
+    return pl.Series([xml]).cast(pl.String).str.extract_all(pattern).explode().drop_nulls()
+
+
 def used_size(xml: bytes) -> tuple[int, int]:
-    """How many rows and columns, from A1, it takes to hold every value and formula."""
-    filled = pl.Series([xml]).cast(pl.String).str.extract_all(_FILLED_CELL).explode().drop_nulls()
-    letters, digits = (filled.str.extract(_REFERENCE.pattern.decode(), group) for group in (1, 2))
-    last_row = int(digits.cast(pl.Int64).drop_nulls().to_numpy().max(initial=0)) - 1
-    places = [(last_row, column_number(name)) for name in letters.drop_nulls().unique()]
-    if digits.has_nulls():
-        places += [(number, column) for number, row in _rows(xml) for column, cell in _cells(row[2] or b"") if cell[2]]
-    return max((row + 1 for row, _ in places), default=0), max((column + 1 for _, column in places), default=0)
+    """How many rows and columns, from A1, it takes to hold every value and formula. Cells must have references."""
+    last_row, last_column = places_of(matches(xml, _FILLED_CELL)).max().fill_null(-1).row(0)
+    return last_row + 1, last_column + 1
+
+
+def merged_ranges(after: bytes) -> list[tuple[int, int, int, int]]:
+    """From the XML after a sheet's rows: each merged cell's first row, first column, last row and last column."""
+    found = re.findall(rb"""mergeCell\s+ref=["']([A-Z]+)(\d+):([A-Z]+)(\d+)""", after)
+    return [
+        (int(top) - 1, column_number(left.decode()), int(bottom) - 1, column_number(right.decode()))
+        for left, top, right, bottom in found
+    ]
 
 
 def with_cells(xml: bytes, columns: Sequence[int], header_row: int, rows: Sequence[Sequence[Value]]) -> Iterator[bytes]:

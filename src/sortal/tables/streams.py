@@ -4,12 +4,15 @@ import codecs
 import gzip
 import io
 import os
+import shutil
 import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
+from zipfile import BadZipFile
 
 from sortal import limits
 from sortal.errors import InputError, LimitError
@@ -42,11 +45,11 @@ def check_unpacked_size(size: int, name: str) -> None:
         )
 
 
-class _Unpacked(io.RawIOBase):
-    """The content of a gzipped stream."""
+class Unpacked(io.RawIOBase):
+    """The content of a gzipped stream, or of a member of a zip."""
 
-    def __init__(self, packed: Any, name: str, limited: bool) -> None:
-        self._content, self._name, self._limited = gzip.GzipFile(fileobj=packed), name, limited
+    def __init__(self, content: Any, name: str, limited: bool) -> None:
+        self._content, self._name, self._limited = content, name, limited
 
     def readable(self) -> bool:
         return True
@@ -54,8 +57,9 @@ class _Unpacked(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         try:
             size = self._content.readinto(buffer)
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise InputError(f"{self._name} is a damaged gzip file ({error}). Copy or pack it again.") from error
+        except (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile) as error:
+            kind = "gzip" if isinstance(self._content, gzip.GzipFile) else "zip"
+            raise InputError(f"{self._name} is a damaged {kind} file ({error}). Copy or pack it again.") from error
         if self._limited:
             check_unpacked_size(self._content.tell(), self._name)
         return size
@@ -72,12 +76,24 @@ def open_bytes(path: StrPath, *, limited: bool = True) -> Iterator[io.BufferedRe
         if stream.peek(2).startswith(b"\x1f\x8b"):
             could_be_too_big = os.fstat(stream.fileno()).st_size * _BEST_GZIP_RATIO > limits.DECOMPRESSED_BYTES
             if limited and could_be_too_big and stream.seekable():  # refuse it before the caller keeps any of it
-                trial = _Unpacked(stream, name_of(path), limited)
+                trial = Unpacked(gzip.GzipFile(fileobj=stream), name_of(path), limited)
                 while trial.read(BLOCK_BYTES):
                     pass
                 stream.seek(0)
-            stream = io.BufferedReader(_Unpacked(stream, name_of(path), limited))
+            stream = io.BufferedReader(Unpacked(gzip.GzipFile(fileobj=stream), name_of(path), limited))
         yield stream
+
+
+@contextmanager
+def seekable(stream: io.BufferedReader) -> Iterator[Any]:
+    """`stream`, or a copy of it on disk, for a format whose index is at its end."""
+    if stream.seekable():
+        yield stream
+        return
+    with TemporaryFile() as copy:
+        shutil.copyfileobj(stream, copy)
+        copy.seek(0)
+        yield copy
 
 
 class Utf8Blocks:

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 MAX_COLUMNS = 16_384  # as in Excel
+INPUT_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".ods", ".jsonl", ".ndjson", ".json", ".parquet")
 
 FORMULA = r"[=+@-].*\w"  # what a spreadsheet would run, if a cell of a CSV file started with it
 
@@ -37,6 +38,7 @@ class Dialect:
     separator: str = ","
     line_end: str = "\n"
     byte_order_mark: bool = False
+    names_separator: bool = False  # in a first line for Excel, such as sep=;
     is_from_r: bool = False  # every string is quoted, and a bare NA is a missing value
 
 
@@ -68,7 +70,7 @@ class Table:
     row_numbers : each row's number in the file, from 1, as a spreadsheet would show it
     lines : for JSON Lines, each row's own line
     arrow : for Parquet, the rows as an Arrow table, with the types and metadata that `frame` cannot hold
-    part : the sheet of a workbook or the member of an archive that was read
+    part : what was read, if the file holds more, such as "sheet 'Tickets'"
     header_row : the number of the row that has `header`; 0 if the names are made up, None if the format has no such row
     titles, subheader : the rows above the header, and the rows below it that describe the columns
     shown : for a workbook, columns as the sheet shows them, where that is more than their values

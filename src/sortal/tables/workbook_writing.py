@@ -3,7 +3,7 @@
 import datetime
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import chain
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
@@ -16,7 +16,8 @@ from sortal.errors import InputError, LimitError
 from sortal.progress import log, track
 from sortal.tables.sheet_xml import column_letters, column_number, split_sheet, with_cells
 from sortal.tables.table import MAX_COLUMNS, Addition, Sheet, as_cells
-from sortal.tables.workbook import parse_xml, refusing_damage, related_parts
+from sortal.tables.workbook import refusing_damage
+from sortal.tables.xlsx import parse_xml, related_parts
 
 _MAX_ROWS, _MAX_CHARACTERS, _EXACT_DIGITS = 1_048_576, 32_767, 15
 _WIDTH = 24
@@ -26,12 +27,14 @@ _RANGE = re.compile(r"([A-Z]{1,3})(\d+):([A-Z]{1,3})(\d+)")
 def write_workbook(additions: Iterable[Addition], file: BinaryIO) -> None:
     batches = iter(additions)
     first = next(batches)
-    if (sheet := first.table.sheet) is not None:
+    if (sheet := first.table.sheet) is not None and not first.table.header_row:
+        log.warning(f"{first.table.name} has no row for the new columns' names, so only its values were written.")
+    elif sheet is not None:
         with refusing_damage(first.table.name), ZipFile(io.BytesIO(sheet.workbook)) as source:
             if b"spreadsheetml.sheet.main" in source.read("[Content_Types].xml"):
                 return _copy_with_columns(source, sheet, first, file)
         log.warning(f"{first.table.name} has macros or is a template, so only its table's values were written.")
-    _write_new(first.header, chain([first], batches), file)
+    _write_new(first, chain([first], batches), file)
 
 
 def _copy_with_columns(source: ZipFile, sheet: Sheet, addition: Addition, file: BinaryIO) -> None:
@@ -47,7 +50,7 @@ def _copy_with_columns(source: ZipFile, sheet: Sheet, addition: Addition, file: 
         before, after = _widened_sheet(before, after, sheet, new)
         for part in related_parts(source, sheet.part, "table").values():
             changed[part] = _widened_table(source.read(part), sheet, new)
-    rows = [tuple(added.columns), *added.rows()]
+    rows = [tuple(added.columns), *[(None,) * added.width] * len(addition.table.subheader), *added.rows()]
     with ZipFile(file, "w", ZIP_DEFLATED) as copy:
         for member in dict.fromkeys(source.namelist()):
             if member != sheet.part:
@@ -69,12 +72,22 @@ def _widened_sheet(before: bytes, after: bytes, sheet: Sheet, new: dict[int, str
     data = root.find("{*}sheetData")
     if (widths := root.find("{*}cols")) is None:
         data.addprevious(widths := root.makeelement(data.tag.replace("sheetData", "cols")))
-    if all(int(width.get("max", 0)) <= min(new) for width in widths):
-        bounds = {"min": str(min(new) + 1), "max": str(max(new) + 1)}
-        etree.SubElement(widths, widths.tag.removesuffix("s"), bounds, width=str(_WIDTH), customWidth="1")
+    _show_columns(widths, min(new) + 1, max(new) + 1)
     data.text = "\n"  # keeps its two tags apart
     before, _, after = split_sheet(_serialised(root))
     return before, after
+
+
+def _show_columns(widths: Any, first: int, last: int) -> None:
+    """Give columns `first` to `last`, from 1, a width of their own, cutting them out of any range that hides them."""
+    ranges = [{"min": first, "max": last, "width": _WIDTH, "customWidth": 1}]
+    for width in widths.iterfind("{*}col"):
+        low, high = int(width.get("min")), int(width.get("max"))
+        parts = (low, min(high, first - 1)), (max(low, last + 1), high)
+        ranges += [{**width.attrib, "min": start, "max": end} for start, end in parts if start <= end]
+    del widths[:]
+    for each in sorted(ranges, key=lambda each: each["min"]):
+        etree.SubElement(widths, widths.tag.removesuffix("s"), {key: str(value) for key, value in each.items()})
 
 
 def _widened_table(xml: bytes, sheet: Sheet, new: dict[int, str]) -> bytes:
@@ -105,7 +118,7 @@ def _serialised(root: Any) -> bytes:
     return etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
 
 
-def _write_new(header: Sequence[str], additions: Iterable[Addition], file: BinaryIO) -> None:
+def _write_new(first: Addition, additions: Iterable[Addition], file: BinaryIO) -> None:
     import xlsxwriter
 
     with TemporaryDirectory() as folder:
@@ -115,9 +128,13 @@ def _write_new(header: Sequence[str], additions: Iterable[Addition], file: Binar
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
         styles = {datetime.date: "yyyy-mm-dd", datetime.datetime: "yyyy-mm-dd hh:mm:ss", datetime.time: "hh:mm:ss"}
         formats = {kind: book.add_format({"num_format": style}) for kind, style in styles.items()}
-        for column, name in enumerate(header):
-            sheet.write_string(0, column, name, bold)
-        n_rows = 1
+        header, titles = first.header, first.table.titles
+        head = [*titles, header, *first.table.subheader]
+        for row, cells in enumerate(head):
+            for column, cell in enumerate(cells):
+                if cell:
+                    sheet.write_string(row, column, cell, bold if row == len(titles) else None)
+        n_rows = len(head)
         for table, added in additions:
             _check_size(n_rows + len(added), len(header))
             frame = pl.DataFrame([_for_sheet(cells) for cells in table.frame.with_columns(added)])
@@ -129,8 +146,8 @@ def _write_new(header: Sequence[str], additions: Iterable[Addition], file: Binar
                         sheet.write(row, column, value, formats.get(type(value)))
             n_rows += len(frame)
         sheet.set_column(0, len(header) - 1, _WIDTH)
-        sheet.autofilter(0, 0, n_rows - 1, len(header) - 1)
-        sheet.freeze_panes(1, 0)
+        sheet.autofilter(len(titles), 0, n_rows - 1, len(header) - 1)
+        sheet.freeze_panes(len(titles) + 1, 0)
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:

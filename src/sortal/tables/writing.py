@@ -1,5 +1,6 @@
 """Writing a table back with columns added, in the format that the output's suffix names."""
 
+import csv
 import errno
 import gzip
 import io
@@ -8,16 +9,17 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 import polars as pl
 
 from sortal.errors import InputError
-from sortal.files import StrPath, is_device, replacing, seems_locked
+from sortal.files import StrPath, is_device, replacing, saved_as, seems_locked
 from sortal.progress import log
 from sortal.tables.json_lines import with_keys
+from sortal.tables.parquet import write_parquet
 from sortal.tables.streams import is_standard_input, name_of, suffix_of
 from sortal.tables.table import FORMULA, Addition, Dialect, Table, as_cells
 
@@ -55,12 +57,15 @@ def check_table_output(output: StrPath | None, inputs: Iterable[StrPath | None])
             raise InputError(f"Cannot write {output}. End its name in one of {', '.join(TABLE_SUFFIXES)}.")
 
 
-def write_table(additions: Iterable[Addition], output: StrPath | None) -> None:
-    """Write each batch with its added columns. A file appears whole or not at all; None is CSV on standard output."""
+def write_table(additions: Iterable[Addition], output: StrPath | None) -> StrPath | None:
+    """Write each batch with its added columns, and return where it went: beside `output`, if that is locked.
+
+    A file appears whole or not at all. None is CSV on standard output.
+    """
     if output is None or is_standard_input(output):
         _write_delimited(additions, sys.stdout.buffer, None)
         sys.stdout.buffer.flush()
-        return
+        return output
     suffix = suffix_of(output)
     with _opened(output) as file:
         if suffix == ".xlsx":
@@ -68,11 +73,21 @@ def write_table(additions: Iterable[Addition], output: StrPath | None) -> None:
 
             write_workbook(additions, file)
         elif suffix == ".parquet":
-            _write_parquet(additions, file)
+            write_parquet(_without_titles(additions, suffix), file)
         elif suffix in (".jsonl", ".ndjson"):
-            _write_json_lines(additions, file)
+            _write_json_lines(_without_titles(additions, suffix), file)
         else:
             _write_delimited(additions, file, suffix)
+    return saved_as(output)
+
+
+def _without_titles(additions: Iterable[Addition], suffix: str) -> Iterator[Addition]:
+    for number, (table, added) in enumerate(additions):
+        if not number and any(cell.strip() for row in (*table.titles, *table.subheader) for cell in row):
+            log.warning(
+                f"A {suffix} file has no place for titles or extra header rows. To keep them, write .csv or .xlsx."
+            )
+        yield Addition(table, added)
 
 
 @contextmanager
@@ -96,27 +111,54 @@ def _opened(output: StrPath) -> Iterator[Any]:
 
 def _dialect(table: Table, suffix: str | None) -> Dialect:
     """The input's own, as far as the suffix allows. Standard output is always plain, for the programs that read it."""
-    if suffix is None:
-        return Dialect()
     own = table.dialect
-    separator = "\t" if suffix == ".tsv" else "," if suffix_of(table.name) != ".csv" and own.separator == "\t" else None
-    return Dialect(separator or own.separator, own.line_end, own.byte_order_mark)
+    if suffix is None:
+        return Dialect(is_from_r=own.is_from_r)
+    separator = own.separator
+    if suffix == ".tsv":
+        separator = "\t"
+    elif separator == " " or (separator == "\t" and suffix_of(table.name) != ".csv"):
+        separator = ","
+    return replace(own, separator=separator)
 
 
 def _write_delimited(additions: Iterable[Addition], file: BinaryIO, suffix: str | None) -> None:
     options: dict[str, Any] = {}
     for table, added in additions:
-        buffer = io.BytesIO()
+        buffer, dialect = io.BytesIO(), _dialect(table, suffix)
         if not options:
-            dialect = _dialect(table, suffix)
+            buffer.write(_head(Addition(table, added), dialect, is_file=suffix is not None).encode())
             options = {"separator": dialect.separator, "line_terminator": dialect.line_end, "include_header": False}
-            header = pl.DataFrame([[name or None for name in Addition(table, added).header]], orient="row")
-            header.write_csv(buffer, include_bom=dialect.byte_order_mark, **options)
             options["decimal_comma"] = dialect.separator == ";" and _has_decimal_commas(table.frame)
-        frame = pl.DataFrame([as_cells(cells) for cells in table.frame]).with_columns(map(_defused, added))
-        blanks_bare = frame.with_columns(pl.when(pl.col(pl.String) != "").then(pl.col(pl.String)))
-        blanks_bare.write_csv(buffer, **options)
+        frame = pl.DataFrame([as_cells(table.cells(name)) for name in table.frame.columns])
+        frame = frame.with_columns(map(_defused, added))
+        if dialect.is_from_r:
+            frame.with_columns(_as_r_writes(pl.col(pl.String))).write_csv(
+                buffer, quote_style="never", null_value="NA", **options
+            )
+        else:
+            frame.with_columns(pl.when(pl.col(pl.String) != "").then(pl.col(pl.String))).write_csv(buffer, **options)
         file.write(buffer.getbuffer())
+
+
+def _head(addition: Addition, dialect: Dialect, is_file: bool) -> str:
+    """The lines above the data."""
+    table, header, lines = addition.table, addition.header, io.StringIO()
+    lines.write("\ufeff" * dialect.byte_order_mark)
+    if dialect.names_separator and is_file:
+        lines.write(f"sep={dialect.separator}{dialect.line_end}")
+    subheader = [[*row, *[""] * (len(header) - len(row))] for row in table.subheader]
+    quoting = csv.QUOTE_ALL if dialect.is_from_r else csv.QUOTE_MINIMAL
+    for row in (*table.titles, header, *subheader):
+        line = io.StringIO()  # with its own line end, the writer quotes either kind in a cell
+        csv.writer(line, delimiter=dialect.separator, quoting=quoting).writerow(row if any(row) or len(row) > 1 else [])
+        lines.write(line.getvalue().removesuffix("\r\n") + dialect.line_end)
+    return lines.getvalue()
+
+
+def _as_r_writes(cells: pl.Expr) -> pl.Expr:
+    quoted = '"' + cells.str.replace_all('"', '""', literal=True) + '"'
+    return pl.when(cells.str.contains(r"^(-?(0|[1-9]\d*)(\.\d+)?|TRUE|FALSE)$")).then(cells).otherwise(quoted)
 
 
 def _has_decimal_commas(frame: pl.DataFrame) -> bool:
@@ -140,15 +182,3 @@ def _write_json_lines(additions: Iterable[Addition], file: BinaryIO) -> None:
         else:
             lines = with_keys(table.lines, added, [name for name in added.columns if name in table.header])
         file.write((lines + "\n").str.join("").cast(pl.Binary).item())
-
-
-def _write_parquet(additions: Iterable[Addition], file: BinaryIO) -> None:
-    """polars appends to no file, so the batches wait on disk."""
-    with TemporaryDirectory() as folder:
-        parts: list[Path] = []
-        for table, added in additions:
-            parts.append(Path(folder, f"{len(parts)}.parquet"))
-            batch = io.BytesIO()  # polars would report a full disk as a damaged file
-            table.frame.with_columns(added).write_parquet(batch, compression="lz4", statistics=False)
-            parts[-1].write_bytes(batch.getvalue())
-        pl.scan_parquet(parts, glob=False, hive_partitioning=False).sink_parquet(file)
