@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sortal.codebook import Category, Codebook
+    from sortal.discovery.themes import discover
     from sortal.errors import SortalError
     from sortal.estimator.concept import ConceptClassifier
     from sortal.estimator.teacher import Teacher
@@ -34,6 +35,7 @@ __all__ = [
     "Thesaurus",
     "disambiguate",
     "disambiguate_tokens",
+    "discover",
     "load",
     "summary",
     "tag",
@@ -56,6 +58,7 @@ _HOMES = {
     "Thesaurus": "thesaurus",
     "disambiguate": "senses",
     "disambiguate_tokens": "senses",
+    "discover": "discovery.themes",
     "load": "loading",
     "summary": "jobs.frames",
     "tag": "text.tagger",

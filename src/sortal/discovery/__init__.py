@@ -1,0 +1,1 @@
+"""Finding themes in texts that nobody has made categories for."""
