@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from sortal.errors import InputError
 from sortal.files import StrPath, replacing
 from sortal.reports.summaries import Question, Summary, summarise
-from sortal.tables.reading import read_table
+from sortal.tables.plain_csv import read_plain_csv
 from sortal.tables.streams import is_standard_input, suffix_of
-from sortal.tables.table import Addition, Table
+from sortal.tables.table import Addition, Reading, Table
 from sortal.tables.writing import TABLE_SUFFIXES, check_output, write_table
 
 _PAGE_SUFFIXES = (".html", ".htm")
@@ -19,11 +19,16 @@ def summarise_file(path: StrPath, outputs: Sequence[StrPath], question: Question
             check_output(output, [path])
             if suffix_of(output) not in (*_PAGE_SUFFIXES, *TABLE_SUFFIXES):
                 raise InputError(f"Cannot write a summary as {output}. End its name in .html, .xlsx or .csv.")
-    expected = ["predicted", "sortal_predicted", *(question.reading.labels or ["label"]), *question.reading.text]
-    summary = summarise(read_table(path, question.reading, expected=expected), question)
+    summary = summarise(read_plain_csv(path, question.reading, "predicted") or _read(path, question.reading), question)
     for output in outputs:
         write_summary(summary, output)
     return summary
+
+
+def _read(path: StrPath, reading: Reading) -> Table:
+    from sortal.tables.reading import read_table  # it loads numba
+
+    return read_table(path, reading, expected=["predicted", "sortal_predicted", "label", *reading.labels, *reading.text])
 
 
 def write_summary(summary: Summary, output: StrPath) -> None:

@@ -48,7 +48,7 @@ def bar_chart(means: pl.DataFrame, x: str, series: str, y_label: str, reference:
         axes.bar(places, rows["mean"].to_numpy(), 0.92 * width, label=str(name), **errors)
         if len(means) <= 16:
             for place, mean in zip(places, rows["mean"], strict=True):
-                axes.text(place, 0, f"{mean:.0f}\n", ha="center", va="baseline", color="white", weight="bold", size=9)
+                axes.text(place, 0, f" {mean:.0f}", ha="center", va="bottom", color="white", weight="bold", rotation=90)
     slanted: dict = {"rotation": 30, "ha": "right"} if sum(len(str(value)) + 2 for value in clusters) > 52 else {}
     axes.set_xticks(range(len(clusters)), [str(value) for value in clusters], **slanted)
     return _finished(axes, reference)
