@@ -65,5 +65,18 @@ def test_mistakes_get_one_line(command, sheet, arguments, message):
     assert status == 1 and message in err.splitlines()[-1]
 
 
+@pytest.mark.parametrize("separator", ",;")
+@pytest.mark.parametrize(
+    "row", ['"a, ""b""\nc",North,1,x', "", 'a 5" nail,North,1,x', "caf\xe9,North,1,x", "short,South"]
+)
+def test_the_short_cut_for_large_files_changes_nothing(command, monkeypatch, separator, row):
+    lines = ["text,Region,Amount,predicted", "late,North,2,x", row, "lost,,tbc,y"]
+    Path("in.csv").write_bytes("\r\n".join(lines).replace(",", separator).encode("cp1252"))
+    arguments = "summary", "in.csv", "--by", "Region", "--sum", "Amount", "-o", "-"
+    usual = command(*arguments)
+    monkeypatch.setattr("sortal.tables.plain_csv.SMALLEST", 0)
+    assert usual.status == 0 and command(*arguments) == usual
+
+
 def test_a_table_that_is_not_sorted_yet_is_refused(command, examples):
     assert "sortal classify" in command("summary", examples / "tickets.csv").err

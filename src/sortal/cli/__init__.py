@@ -45,7 +45,7 @@ def build_app(arguments: list[str]) -> typer.Typer:
         version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
     ) -> None:
         """Sort texts into your own categories with few labels, or none."""
-        if not {"--help", "-h"} & {*arguments}:
+        if not {"--help", "-h"} & {*arguments} and arguments[0] != "summary":  # which can do without numba
             from sortal.kernels import on_first_compile
 
             on_first_compile(lambda: say("Compiling for this machine. Later runs will start much sooner."))

@@ -28,7 +28,9 @@ def summarise_file(path: StrPath, outputs: Sequence[StrPath], question: Question
 def _read(path: StrPath, reading: Reading) -> Table:
     from sortal.tables.reading import read_table  # it loads numba
 
-    return read_table(path, reading, expected=["predicted", "sortal_predicted", "label", *reading.labels, *reading.text])
+    return read_table(
+        path, reading, expected=["predicted", "sortal_predicted", "label", *reading.labels, *reading.text]
+    )
 
 
 def write_summary(summary: Summary, output: StrPath) -> None:

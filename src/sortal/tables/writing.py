@@ -18,7 +18,6 @@ import polars as pl
 from sortal.errors import InputError
 from sortal.files import StrPath, is_device, replacing, saved_as, seems_locked
 from sortal.progress import log
-from sortal.tables.json_lines import with_keys
 from sortal.tables.parquet import write_parquet
 from sortal.tables.streams import is_standard_input, name_of, suffix_of
 from sortal.tables.table import FORMULA, Addition, Dialect, Table, as_cells
@@ -173,6 +172,8 @@ def _defused(cells: pl.Series) -> pl.Series:
 
 
 def _write_json_lines(additions: Iterable[Addition], file: BinaryIO) -> None:
+    from sortal.tables.json_lines import with_keys  # it loads numba, which a summary does without
+
     for table, added in additions:
         if table.frame.is_empty():
             continue

@@ -49,7 +49,7 @@ class SortedSheet:
                 f"{table.name} has no column called predicted. Sort it with `sortal classify` first, "
                 "or name its column of categories with --label."
             )
-        cells = known[0].fill_null(known[-1])
+        cells = known[0].fill_null(known[1]) if len(known) > 1 else known[0]
         self.is_row = self._is_row(cells)
         if not self.is_row.any():
             raise InputError(f"{table.name} has no rows below its column names, so there is nothing to count.")
@@ -118,8 +118,10 @@ class SortedSheet:
         return is_row
 
     def _without_blanks(self, cells: pl.Series) -> pl.Series:
+        if not cells.has_nulls():
+            return cells
         silent = pl.Series(~self.is_row)
-        if cells.has_nulls() and (review := self._answer_column("review")):
+        if review := self._answer_column("review"):
             silent |= self.table.strings(review).is_in(_SAYS_NOTHING)
         blanks = pl.when(silent).then(pl.lit(NO_ANSWER)).otherwise(pl.lit(NO_CATEGORY))
         return pl.select(pl.lit(cells).fill_null(blanks)).to_series().rename(cells.name)
