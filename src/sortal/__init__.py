@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from sortal.estimator.concept import ConceptClassifier
     from sortal.estimator.teacher import Teacher
     from sortal.inference.prediction import Evidence, Prediction
-    from sortal.jobs.frames import summary
+    from sortal.jobs.frames import classify, summary
     from sortal.loading import load
     from sortal.senses import Sense, disambiguate, disambiguate_tokens
     from sortal.teaching.chat import ChatTeacher
@@ -33,6 +33,7 @@ __all__ = [
     "SortalError",
     "Teacher",
     "Thesaurus",
+    "classify",
     "disambiguate",
     "disambiguate_tokens",
     "discover",
@@ -56,6 +57,7 @@ _HOMES = {
     "SortalError": "errors",
     "Teacher": "estimator.teacher",
     "Thesaurus": "thesaurus",
+    "classify": "jobs.frames",
     "disambiguate": "senses",
     "disambiguate_tokens": "senses",
     "discover": "discovery.themes",

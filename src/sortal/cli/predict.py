@@ -1,19 +1,28 @@
 """`sortal predict`: sort a file of any size with a saved model."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
 
 from sortal.cli.console import summarise_sorting
-from sortal.cli.options import Input, MinConfidence, ModelFile, Output, with_reading
+from sortal.cli.options import Input, ModelFile, Output, with_reading
 
 if TYPE_CHECKING:
     from sortal.tables.table import Reading
 
+Least = Annotated[
+    float | None,
+    Option(
+        min=0, max=1, metavar="0..1", help="Leave rows with less confidence without a category. Default: as trained."
+    ),
+]
+
 
 @with_reading(without=("label",))
 def command(
-    model: ModelFile, path: Input, reading: "Reading", output: Output = None, min_confidence: MinConfidence = 0.0
+    model: ModelFile, path: Input, reading: "Reading", output: Output = None, min_confidence: Least = None
 ) -> None:
-    """Sort a table of any size with a saved model."""
+    """Sort a table of any size with a saved model, which remembers the columns and options it was trained with."""
     from sortal.jobs.sorting import predict_file
 
     summarise_sorting(predict_file(model, path, output, reading, min_confidence), output)

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from sortal.cli.console import count_of, summarise
-from sortal.cli.options import Input, with_settings
+from sortal.cli.options import MinConfidence, with_settings
 from sortal.files import saved_as
 
 if TYPE_CHECKING:
@@ -15,12 +15,15 @@ if TYPE_CHECKING:
 
 @with_settings()
 def command(
-    path: Input,
+    paths: Annotated[
+        list[str], Argument(metavar="INPUT...", help="Tables of texts, such as earlier outputs with corrections.")
+    ],
     settings: "Settings",
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="Where to save the model.")],
+    min_confidence: MinConfidence = 0.0,
 ) -> None:
-    """Learn from a table as `classify` does, and save the model."""
-    from sortal.jobs.sorting import train_on_file
+    """Learn from one table or several as `classify` does, and save the model."""
+    from sortal.jobs.training import train_on_files
 
-    tally = train_on_file(path, output, settings)
+    tally = train_on_files(paths, output, settings, min_confidence)
     summarise(f"Saved {saved_as(output)}, learned from {count_of(tally.rows, 'row')}:", tally, "(unlabelled)")

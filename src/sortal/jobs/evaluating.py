@@ -1,5 +1,6 @@
 """Measuring how well a table's rows can be sorted, and reporting on it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,14 +8,18 @@ import polars as pl
 
 from sortal.errors import InputError
 from sortal.evaluation.assessment import Assessment
-from sortal.evaluation.evaluation import Evaluation
+from sortal.evaluation.evaluation import Evaluation, ModelEvaluation
 from sortal.files import StrPath
 from sortal.inference import Answers, Model
-from sortal.jobs.answers import Tally, with_answers
+from sortal.jobs.answers import DEFAULT_SEPARATOR, Tally, with_answers
+from sortal.jobs.remembering import Remembered
 from sortal.jobs.settings import Settings
 from sortal.reports.report import Report
 from sortal.reports.summaries import Question, Summary, summarise
-from sortal.tables.examples import Examples, read_examples
+from sortal.tables.examples import Examples, examples_of, read_examples, with_labels_as
+from sortal.tables.label_cells import label_key
+from sortal.tables.labels import typed_labels
+from sortal.tables.reading import joined
 from sortal.tables.table import Reading, Table
 from sortal.tables.writing import check_output
 from sortal.text.strings import Strings, as_texts
@@ -42,6 +47,36 @@ def evaluate_file(
         classifier = settings.estimator()
         answers = classifier.fit_answer(examples.texts, examples.labels)
         write_report(report, evaluation, classifier.model_, answers, examples, test)
+    return evaluation
+
+
+def evaluate_model(
+    model_path: StrPath, path: StrPath, settings: Settings, report: StrPath | None = None
+) -> ModelEvaluation:
+    """Score a saved model on a table's labelled rows. Of the `settings`, only those for reading can apply."""
+    if settings != Settings(settings.reading):
+        raise InputError("--model is scored as it was saved. Leave out the options for a classifier, or --model.")
+    if report:
+        check_report(report, [path, model_path])
+    model = Model.load(model_path)
+    reading, batches = Remembered.of(model).open(path, settings.reading)
+    reading = replace(reading, multi_label=reading.multi_label or (DEFAULT_SEPARATOR if model.multi_label else None))
+    examples = examples_of(joined(list(batches)), reading, model.categories)
+    # Only wrong answers get corrected, so corrections are no test.
+    labels = examples.labels or [None] * len(examples.texts)
+    typed = typed_labels(
+        examples.table, examples.label_columns, reading, {label_key(str(each)) for each in model.categories}
+    )
+    labels = [None if own is None else label for label, own in zip(labels, typed, strict=True)]
+    if all(label is None for label in labels):
+        raise InputError(
+            f"{examples.table.name} has no labels to test on. Label some rows picked at random in a column called "
+            "label, or name one with --label. Corrections in predicted do not count: they are all mistakes."
+        )
+    examples = with_labels_as(replace(examples, labels=labels), model.categories)
+    evaluation = ModelEvaluation(model, as_texts(examples.texts), examples.labels or [])
+    if report:
+        write_report(report, evaluation, model, model.answer(examples.texts), examples)
     return evaluation
 
 
@@ -80,7 +115,7 @@ def write_report(
 def _summary(examples: Examples, model: Model, answers: Answers, estimator: Any) -> Summary:
     separator = "\0" if model.multi_label else None  # no name has it
     labels = [
-        "\0".join(["", *label, ""]) if isinstance(label, list) else label
+        "\0".join(["", *map(str, label), ""]) if isinstance(label, list) else label if label is None else str(label)
         for label in examples.labels or [None] * len(examples.texts)
     ]
     table = Table.of("", pl.DataFrame({"text": examples.texts, "label": pl.Series(labels, dtype=pl.String)}))

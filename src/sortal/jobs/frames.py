@@ -1,18 +1,76 @@
 """The jobs on pandas and polars data frames."""
 
+import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
+from sortal.codebook import as_codebook
 from sortal.errors import InputError
 from sortal.progress import log
 from sortal.reports.summaries import Question, summarise
 from sortal.tables.dates import DateOrder
 from sortal.tables.header import distinct_names
+from sortal.tables.labels import label_columns
 from sortal.tables.table import Reading, Table
 
 Columns = str | Sequence[str] | None
+
+
+def classify(
+    frame: Any,
+    categories: Any = None,
+    *,
+    text: Columns = None,
+    label: Columns = None,
+    multi_label: bool | str = False,
+    min_confidence: float = 0.0,
+    **options: Any,
+) -> Any:
+    """A copy of a frame with the columns that `sortal classify` adds. Its index and its own columns stay as they are.
+
+    Parameters
+    ----------
+    frame : pandas or polars DataFrame
+    categories : optional
+        A `Codebook`, names, a dict of names and descriptions, or what `--categories` takes. By default, the labels'.
+    text : str or list of str, optional
+        The column of texts. By default, the one called "text", or the only one with prose.
+    label : str or list of str, optional
+        The column of labels, blank where a row has none. By default, one called "label" or "category".
+    multi_label : bool or str
+        Whether a row may have several categories; or what stands between them, if that is not ";".
+    min_confidence : float
+        Rows with less confidence get no category.
+    **options
+        For `ConceptClassifier`, such as `other` or `sentiment`.
+    """
+    from sortal.estimator.concept import ConceptClassifier
+    from sortal.jobs.answers import DEFAULT_SEPARATOR, Tally
+    from sortal.jobs.settings import read_categories
+    from sortal.jobs.sorting import sort_examples
+    from sortal.tables.examples import examples_of, with_labels_as
+
+    is_file = isinstance(categories, str | os.PathLike)
+    table, book = as_table(frame), read_categories(os.fspath(categories)) if is_file else as_codebook(categories)
+    names = [*book.paths, *([] if options.get("other") is None else [options["other"]])]
+    reading = Reading(_listed(text), _listed(label))
+    kinds = [table.cells(column).dtype for column in label_columns(table, reading, reading.text, ())]
+    if multi_label or pl.List in kinds:
+        reading = replace(reading, multi_label=multi_label if isinstance(multi_label, str) else DEFAULT_SEPARATOR)
+    examples = examples_of(table, reading, names)
+    if examples.label_column and not reading.multi_label and kinds and kinds[0].is_numeric():  # they stay numbers
+        numbers = table.frame[examples.label_column].drop_nulls().drop_nans().unique()
+        names = [*(int(each) if each == int(each) else each for each in numbers), *names]
+    classifier = ConceptClassifier(book or None, multi_label=bool(reading.multi_label), **options)
+    _, addition = sort_examples(
+        with_labels_as(examples, names), classifier, reading.multi_label, min_confidence, Tally()
+    )
+    if isinstance(frame, pl.DataFrame):
+        return frame.with_columns(addition.added)
+    return frame.assign(**{cells.name: cells.to_numpy() for cells in addition.added})
 
 
 def summary(
@@ -50,7 +108,7 @@ def summary(
     DataFrame
         A column for each of `by`, then `category`, `count` and `share`, then any others.
     """
-    question = Question(_listed(by), _listed(sum), weight, dates, Reading(_listed(text), label, multi_label))
+    question = Question(_listed(by), _listed(sum), weight, dates, Reading(_listed(text), _listed(label), multi_label))
     result = summarise(as_table(frame), question)
     for notice in result.notices:
         log.warning(notice)

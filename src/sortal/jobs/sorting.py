@@ -1,21 +1,24 @@
-"""The main jobs: sort a table, train a model on one, and sort another with that model."""
+"""The main jobs: sort a table by what it holds itself, or with a saved model."""
 
-from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
-from sortal.errors import InputError
+import polars as pl
+
 from sortal.files import StrPath
-from sortal.inference import Model
+from sortal.inference import Answers, Model
 from sortal.jobs.answers import Tally, with_answers
+from sortal.jobs.remembering import Remembered
 from sortal.jobs.settings import Settings
 from sortal.progress import log
 from sortal.tables.columns import listed, text_columns, texts_of
 from sortal.tables.corrections import note_replaced
-from sortal.tables.examples import source_of, with_corrections
-from sortal.tables.reading import read_batches
-from sortal.tables.streams import is_standard_input, suffix_of
+from sortal.tables.examples import Examples, source_of, with_corrections
 from sortal.tables.table import Addition, Reading
-from sortal.tables.writing import TABLE_SUFFIXES, check_output, check_table_output, write_table
+from sortal.tables.writing import check_table_output, write_table
+
+_SAMPLE = 400  # texts, to compare with those that a model learned on
 
 
 def classify_file(
@@ -32,46 +35,59 @@ def classify_file(
     if report:
         check_report(report, [path, *settings.files], output)
     examples, classifier, tally = settings.read(path), settings.estimator(), Tally()
-    answers = classifier.fit_answer(examples.texts, examples.labels, min_confidence)
-    categories, separator = classifier.model_.categories, settings.reading.multi_label
-    addition = with_answers(examples.table, examples.text_columns, answers, categories, separator, tally)
-    note_replaced(addition, examples.text_columns)
+    answers, addition = sort_examples(examples, classifier, settings.reading.multi_label, min_confidence, tally)
     write_table([addition], output)
     if report:
         write_report(report, evaluate(examples, settings), classifier.model_, answers, examples)
     return tally
 
 
-def train_on_file(path: StrPath, output: StrPath, settings: Settings) -> Tally:
-    """Learn from a table and save the model. The tally is of the labels."""
-    check_output(output, [path, *settings.files])
-    if is_standard_input(output) or suffix_of(output) in TABLE_SUFFIXES:
-        raise InputError(f"Cannot save a model as {output}. End its name in .sortal, or use `classify` for a table.")
-    examples = settings.read(path)
-    model = settings.estimator().fit(examples.texts, examples.labels).model_
-    model.save(output)
-    labelled = [label for label in examples.labels or () if label is not None]
-    counts = Counter(dict.fromkeys(model.categories, 0))
-    counts.update((label for labels in labelled for label in labels) if model.multi_label else labelled)
-    return Tally(counts, len(examples.texts), len(examples.texts) - len(labelled))
+def sort_examples(
+    examples: Examples, classifier: Any, separator: str | None, min_confidence: float, tally: Tally
+) -> tuple[Answers, Addition]:
+    """Fit `classifier` on a table's own rows, and answer them."""
+    answers = classifier.fit_answer(examples.texts, examples.labels, min_confidence)
+    addition = with_answers(
+        examples.table, examples.text_columns, answers, classifier.model_.categories, separator, tally
+    )
+    note_replaced(addition, examples.text_columns)
+    return answers, addition
 
 
 def predict_file(
-    model_path: StrPath, path: StrPath, output: StrPath | None, reading: Reading, min_confidence: float = 0.0
+    model_path: StrPath, path: StrPath, output: StrPath | None, reading: Reading, min_confidence: float | None = None
 ) -> Tally:
-    """Write a table out with a saved model's answer for each row, a batch at a time. Labels in it are not read."""
+    """Write a table out with a saved model's answer for each row, a batch at a time. Labels in it are not read.
+
+    An option that is not given is the one that the model was trained with.
+    """
     check_table_output(output, [model_path, path])
-    model, tally = Model.load(model_path), Tally()
+    model, tally, sample = Model.load(model_path), Tally(), pl.Series(dtype=pl.String)
+    remembered = Remembered.of(model)
+    least = remembered.min_confidence if min_confidence is None else min_confidence
+    reading, batches = remembered.open(path, reading)
+    reading = replace(reading, label=None)
 
     def answered() -> Iterator[Addition]:
+        nonlocal sample
         columns: list[str] = []
-        for table in read_batches(path, reading):
+        for table in batches:
             if not columns:
                 columns = text_columns(table, reading)
                 log.info(f"Reading {source_of(table)}: texts in {listed(columns)}.")
             table = with_corrections(table, reading, columns, map(str, model.categories))
-            answers = model.answer(texts_of(table, columns), min_confidence)
+            texts = texts_of(table, columns)
+            sample = _sample_of(pl.concat([sample, texts]))
+            answers = model.answer(texts, least)
             yield with_answers(table, columns, answers, model.categories, reading.multi_label, tally, overrule=True)
 
     write_table(answered(), output)
+    if drift := getattr(model, "drift", lambda _: "")(sample):
+        log.warning(f"{drift} `sortal discover` with your --categories finds the themes that are new.")
     return tally
+
+
+def _sample_of(texts: pl.Series) -> pl.Series:
+    """The distinct texts with the lowest hashes: a fair sample, whichever batches they came in."""
+    hashes = texts.hash()
+    return texts.filter(hashes.is_in(hashes.unique().bottom_k(_SAMPLE).implode())).unique(maintain_order=True)

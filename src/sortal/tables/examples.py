@@ -66,6 +66,16 @@ def examples_of(table: Table, reading: Reading | None = None, categories: Iterab
     return Examples(table, columns, labelled, texts, labels)
 
 
+def with_labels_as(examples: Examples, categories: Iterable[Any]) -> Examples:
+    """Labels are read as strings. Here those that spell one of `categories`, such as a number, become it."""
+    named = {str(name): name for name in categories}
+    labels = [
+        [named.get(each, each) for each in label] if isinstance(label, list) else named.get(label, label)
+        for label in examples.labels or ()
+    ]
+    return replace(examples, labels=labels or None)
+
+
 def with_corrections(table: Table, reading: Reading, texts: Sequence[str], categories: Iterable[str]) -> Table:
     """`table` with its `corrections`, for a job that has no use for its labels."""
     if not find_edits(table, texts, ()):

@@ -53,6 +53,11 @@ def read_table(path: StrPath, reading: Reading | None = None, *, expected: Colle
     first, *_ = batches = list(read_batches(path, reading, expected=expected, limited=True))
     if expected and first.part and "--sheet" in first.part:
         log.info(f"Read {first.name}, {first.part.partition(';')[0]}.")
+    return joined(batches)
+
+
+def joined(batches: list[Table]) -> Table:
+    first = batches[0]
     if len(batches) == 1:
         return first
     arrow = None
