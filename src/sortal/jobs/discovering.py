@@ -1,0 +1,28 @@
+"""Finding a table's themes, and writing them as a codebook."""
+
+from typing import Any, NamedTuple
+
+from sortal.codebook import Codebook
+from sortal.discovery.themes import discover
+from sortal.files import StrPath, keeping_earlier
+from sortal.jobs.settings import Settings
+from sortal.tables.writing import check_table_output
+
+
+class Discovery(NamedTuple):
+    themes: Codebook  # the new ones
+    known: int
+    rows: int
+
+
+def discover_in_file(path: StrPath, output: StrPath | None, settings: Settings, count: int | None = None) -> Discovery:
+    """Write the categories of `settings` and then the themes that they lack, so that `classify` can take the file.
+
+    People edit codebooks, so one that `output` replaces is kept beside it. It may be the known one.
+    """
+    check_table_output(output, [path])
+    known, texts = settings.codebook, settings.read(path).texts
+    themes = discover(texts, count, known, language=settings.language, encoder=settings.encoder)
+    with keeping_earlier(output):
+        Codebook([*known, *themes]).save(output)
+    return Discovery(themes, len(known), len(texts))
