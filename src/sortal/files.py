@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -66,6 +67,22 @@ def replacing(path: StrPath, *, or_beside: bool = True) -> Iterator[Path]:
         _unfinished.discard(temporary)
 
 
+@contextmanager
+def keeping_earlier(path: StrPath | None) -> Iterator[None]:
+    """If the block changes the file at `path`, what it held before stays beside it, and a notice says where."""
+    if path is None or not Path(path).is_file() or not Path(path).stat().st_size:
+        yield
+        return
+    earlier = shutil.copy2(path, _free_name(Path(path), "-earlier", 1))
+    try:
+        yield
+    finally:
+        if Path(earlier).read_bytes() == Path(path).read_bytes():
+            Path(earlier).unlink()
+        else:
+            log.warning(f"{path} was there already. What it held is now in {earlier}.")
+
+
 def saved_as(path: Any) -> Any:
     """Where the latest write to `path` went: `path` itself, unless it was locked. None stays None."""
     name = path and _saved_beside.get(Path(path).resolve())
@@ -99,8 +116,8 @@ def _copy_permissions(source: Path, target: Path) -> None:
     target.chmod(mode)
 
 
-def _free_name(path: Path) -> Path:
+def _free_name(path: Path, mark: str = "", first: int = 2) -> Path:
     """`out-2.csv.gz` for `out.csv.gz`, or the first higher number that no file has."""
     ending = "".join(path.suffixes[-2 if path.suffix.lower() == ".gz" else -1 :])
-    names = (path.with_name(f"{path.name.removesuffix(ending)}-{number}{ending}") for number in count(2))
+    names = (path.with_name(f"{path.name.removesuffix(ending)}{mark}-{number}{ending}") for number in count(first))
     return next(name for name in names if not os.path.lexists(name))

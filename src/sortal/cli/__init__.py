@@ -17,8 +17,8 @@ from sortal.cli.stopping import leave_now, stop_by_exception, stop_promptly
 from sortal.errors import SortalError
 
 COMMANDS = (
-    "classify", "summary", "train", "predict", "explain", "evaluate", "review", "senses", "lookup", "features",
-    "study", "serve",
+    "discover", "classify", "summary", "train", "predict", "explain", "evaluate", "review", "senses", "lookup",
+    "features", "study", "serve",
 )  # fmt: skip
 _OLD_PROCESSOR = "Missing required CPU features"
 

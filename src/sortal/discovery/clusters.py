@@ -39,11 +39,6 @@ class Neighbourhood:
         """The links between each two clusters, as a multiple of what chance would give."""
         return _lifts(_summed(self._links, clusters).toarray())
 
-    def margins(self, clusters: np.ndarray) -> np.ndarray:
-        """By how much each text is nearer to the nearest cluster than to the next. Texts marked -1 form one too."""
-        cosines = np.sort(np.pad(self.points @ centres_of(self.points, clusters + 1).T, ((0, 0), (1, 0))), axis=1)
-        return cosines[:, -1] - cosines[:, -2]
-
     def _k_means(self, count: int, seed: int) -> np.ndarray:
         starts = kmeans_plusplus(self.points, count, random_state=seed)[0]
         return self._settled(renumbered((self.points @ starts.T).argmax(1)))
@@ -89,6 +84,14 @@ def members_of(clusters: np.ndarray) -> sp.csr_array:
 
 def centres_of(points: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     return unit(members_of(clusters) @ points)
+
+
+def margins_of(points: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+    """By how much each text is nearer to its cluster than to any other. One that has two topics has a small margin."""
+    cosines, rows = points @ centres_of(points, clusters).T, np.arange(len(points))
+    own = cosines[rows, clusters]
+    cosines[rows, clusters] = 0
+    return own - cosines.max(1)
 
 
 def renumbered(clusters: np.ndarray) -> np.ndarray:

@@ -6,16 +6,25 @@ import numpy as np
 
 from sortal.discovery.corpus import Corpus
 
-_WORDS, _EXAMPLES = 6, 6
+_WORDS, _EXAMPLES = 5, 6
 _LONGEST_EXAMPLE = 240  # characters
 _CORE = 0.6  # the share of a cluster's texts, those that are most clearly its own, from which examples come
 
 
-def description(corpus: Corpus, overlaps: np.ndarray) -> str:
-    phrases = corpus.phrases
-    words = [phrases.spellings[place] for place in phrases.distinct(phrases.typical(overlaps, 5 * _WORDS))[:_WORDS]]
-    if corpus.language != "en" or not words:
-        return ", ".join(words)
+def descriptions(corpus: Corpus, members: np.ndarray) -> list[str]:
+    """For each cluster, the phrases that it uses more than any other does, and that say most of its meaning."""
+    phrases, found = corpus.phrases, []
+    overlaps = phrases.overlaps(members)
+    for own, direction in zip(overlaps * (overlaps == overlaps.max(0)), corpus.directions(members), strict=True):
+        places = np.array(phrases.typical(own, 4 * _WORDS), int)
+        nearness = corpus.embed([phrases.spellings[place].lower() for place in places] or [""]) @ direction
+        ranked = places[np.argsort(-own[places] * (nearness - nearness.min()), kind="stable")]
+        words = [phrases.spellings[place] for place in phrases.distinct(ranked.tolist())[:_WORDS]]
+        found.append(_sentence(words) if corpus.language == "en" and words else ", ".join(words))
+    return found
+
+
+def _sentence(words: list[str]) -> str:
     return f"Mentions {' or '.join(filter(None, [', '.join(words[:-1]), words[-1]]))}."
 
 

@@ -10,9 +10,9 @@ from threadpoolctl import threadpool_limits
 
 from sortal import limits
 from sortal.codebook import Category, Codebook, as_codebook, levels_of
-from sortal.discovery.clusters import Neighbourhood, members_of, renumbered
+from sortal.discovery.clusters import Neighbourhood, margins_of, members_of, renumbered
 from sortal.discovery.corpus import Corpus
-from sortal.discovery.descriptions import description, examples
+from sortal.discovery.descriptions import descriptions, examples
 from sortal.discovery.gaps import lacking
 from sortal.discovery.names import Namer
 from sortal.discovery.parents import parents_of
@@ -83,7 +83,7 @@ def _check(sample: Sample, n: Any) -> None:
 def _all_themes(sample: Sample, namer: Namer, count: int | None, teacher: Any) -> Codebook:
     near = Neighbourhood(namer.corpus.points)
     clusters = _largest_first(_so_many(near, count) if count else _without_twins(near, namer), sample)
-    themes = _described(sample, namer, clusters, near.margins(clusters), [], teacher)
+    themes = _described(sample, namer, clusters, [], teacher)
     parents = parents_of(namer, members_of(clusters).toarray(), near.lifts(clusters), [theme.name for theme in themes])
     families: dict[str, list[Category]] = {}
     for theme, parent in zip(themes, parents, strict=True):
@@ -100,7 +100,7 @@ def _new_themes(sample: Sample, namer: Namer, count: int | None, known: Codebook
     clusters = np.full(len(found), -1)
     clusters[left] = _so_many(Neighbourhood(namer.corpus.points[left]), count) if count else renumbered(found[left])
     taken = [str(level) for path in known.paths for level in levels_of(path)]
-    return Codebook(_described(sample, namer, _largest_first(clusters, sample), near.margins(found), taken, teacher))
+    return Codebook(_described(sample, namer, _largest_first(clusters, sample), taken, teacher))
 
 
 def _without_twins(near: Neighbourhood, namer: Namer) -> np.ndarray:
@@ -121,14 +121,13 @@ def _largest_first(clusters: np.ndarray, sample: Sample) -> np.ndarray:
     return np.append(ranks, -1)[clusters]
 
 
-def _described(
-    sample: Sample, namer: Namer, clusters: np.ndarray, margins: np.ndarray, taken: list[str], teacher: Any
-) -> list[Category]:
+def _described(sample: Sample, namer: Namer, clusters: np.ndarray, taken: list[str], teacher: Any) -> list[Category]:
     corpus, members, themes = namer.corpus, members_of(clusters).toarray(), []
-    for name, row, overlaps in zip(namer.names(members, taken), members, corpus.phrases.overlaps(members), strict=True):
+    margins = margins_of(corpus.points, clusters + 1)  # what the known categories cover counts as one more cluster
+    for name, description, row in zip(namer.names(members, taken), descriptions(corpus, members), members, strict=True):
         own = np.flatnonzero(row)
         typical = examples([sample.texts[place] for place in own], corpus.points[own], margins[own])
-        themes.append(Category(name, description(corpus, overlaps), typical, size=round(sample.weights[own].sum())))
+        themes.append(Category(name, description, typical, size=round(sample.weights[own].sum())))
     return _reworded(themes, sample, taken, teacher) if teacher else themes
 
 

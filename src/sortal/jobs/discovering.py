@@ -11,18 +11,18 @@ from sortal.tables.writing import check_table_output
 
 class Discovery(NamedTuple):
     themes: Codebook  # the new ones
-    known: int
-    rows: int
+    n_known: int
+    n_rows: int
 
 
-def discover_in_file(path: StrPath, output: StrPath | None, settings: Settings, count: int | None = None) -> Discovery:
-    """Write the categories of `settings` and then the themes that they lack, so that `classify` can take the file.
+def discover_in_file(path: StrPath, output: StrPath | None, settings: Settings, **options: Any) -> Discovery:
+    """Write the categories of `settings`, and then the themes that they lack, as one codebook for `classify`.
 
-    People edit codebooks, so one that `output` replaces is kept beside it. It may be the known one.
+    People edit codebooks, so a file that `output` replaces is kept beside it. `options` go to `discover`.
     """
     check_table_output(output, [path])
     known, texts = settings.codebook, settings.read(path).texts
-    themes = discover(texts, count, known, language=settings.language, encoder=settings.encoder)
+    themes = discover(texts, known=known, **options)
     with keeping_earlier(output):
         Codebook([*known, *themes]).save(output)
     return Discovery(themes, len(known), len(texts))
