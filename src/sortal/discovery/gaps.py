@@ -8,7 +8,7 @@ from sortal.discovery.names import Namer
 from sortal.discovery.sample import without_addresses
 from sortal.matrices import unit
 
-_NAMED = 0.55  # the nearness of a name that covers a cluster
+_NAMED = 0.4  # the nearness of a name that covers a cluster
 _EXAMPLES_SHARE = 1 / 3
 _OUTSKIRTS = 0.2  # an example must lie nearer to a cluster's centre than this share of its own texts do
 
