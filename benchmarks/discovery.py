@@ -28,7 +28,7 @@ def bertopic(tables, *options):
 def discovery():
     import sortal
 
-    sets = ("banking77", "trec", "snippets")
+    sets = ("banking77", "trec", "snippets", "agnews")
     texts = list(dict.fromkeys(row["text"] for name in sets for row in suite_rows(name)))[:_ROWS]
     sortal.discover(texts[-20:])  # neither side's imports are timed
     start = time.perf_counter()

@@ -38,8 +38,8 @@ class Sample:
         groups: dict[tuple[str, ...], list[str]] = {}
         silent = 0.0
         for text, words in zip(drawn, split_words(map(without_addresses, drawn)), strict=True):
-            wording = tuple(word for word in words if not word.isdecimal())
-            if " ".join(words) in NON_ANSWERS or not any(map(str.isalpha, "".join(wording))):
+            wording = tuple(word for word in words if any(map(str.isalpha, word)))
+            if not wording or " ".join(wording) in NON_ANSWERS:
                 silent += drawn[text]
             else:
                 groups.setdefault(wording, []).append(text)
