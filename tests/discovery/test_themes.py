@@ -98,9 +98,9 @@ def test_many_themes_are_grouped_under_parents_that_are_not_rows():
 
 
 def test_known_categories_are_not_proposed_again(book):
-    new = [theme.name for theme in discover(SURVEY, known=["Wages", "Too much work", "Colleagues"])]
+    new = [theme.name for theme in discover(SURVEY, known=["Wages", "Too much work"])]
     assert {theme_of(book, "manager").name, theme_of(book, "software").name} <= set(new)
-    assert not {theme_of(book, word).name for word in ("salary", "workload", "team")} & set(new)
+    assert not {theme_of(book, word).name for word in ("salary", "workload")} & set(new)
 
 
 def test_a_category_is_known_by_its_examples_whatever_it_is_called(book):

@@ -8,7 +8,8 @@ from sortal.discovery.names import Namer
 from sortal.discovery.sample import without_addresses
 from sortal.matrices import unit
 
-_NAMED = 0.4  # the nearness of a name that covers a cluster
+# A name covers a cluster at this nearness. The cluster that it suits best gets the whole bonus, and others a share.
+_COVERS, _BONUS = 0.8, 0.5
 _EXAMPLES_SHARE = 1 / 3
 _OUTSKIRTS = 0.2  # an example must lie nearer to a cluster's centre than this share of its own texts do
 
@@ -23,7 +24,8 @@ def lacking(known: Codebook, namer: Namer, members: np.ndarray) -> np.ndarray:
             wordings += [levels[-1], " ".join(levels), category.description, *category.always]
     vectors = namer.corpus.embed([wording.lower() for wording in dict.fromkeys(wordings) if wording])
     nearness = namer.candidates(members).measure(vectors)
-    return (nearness.max(1) < _NAMED) & ~_holds_examples(known, namer.corpus, members)
+    suits = nearness + _BONUS * nearness / nearness.max(0).clip(0.05)
+    return (suits.max(1) < _COVERS) & ~_holds_examples(known, namer.corpus, members)
 
 
 def _holds_examples(known: Codebook, corpus: Corpus, members: np.ndarray) -> np.ndarray:
