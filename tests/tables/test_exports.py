@@ -37,8 +37,11 @@ def test_rows_between_two_stray_quotes_are_rows(saved, separator, other):
     assert read_table(saved("\n".join(map(separator.join, [("text", "n"), *rows])))).frame.rows() == rows
 
 
-def test_stray_quotes_that_may_be_a_cell_are_refused_until_an_option_settles_it(saved):
-    path = saved('who,text\nAnn,"late\nBo,lost\nCy,a 27"\nDi,fine\n')
+@pytest.mark.parametrize(
+    "content", ['who,text\nAnn,"late\nBo,lost\nCy,a 27"\nDi,fine\n', 'text\n"late\nlost\na 27"\nfine\n\n']
+)
+def test_stray_quotes_that_may_be_a_cell_are_refused_until_an_option_settles_it(saved, content):
+    path = saved(content)
     with pytest.raises(InputError, match=r"quote in row 2 .*--quotes none"):
         read_table(path)
     assert [len(read_table(path, Reading(quotes=quotes)).frame) for quotes in ("none", "doubled")] == [4, 2]

@@ -44,6 +44,8 @@ HEADS = {
     "an answer that says text, under a name": ([["Antwort"]], 0, [["Text"], *ONE_COLUMN]),
     "an answer that says text, beside a name": ([["who", "where", "Why?"]], 0, [["Ed", "north", "Text"], *WORDS]),
     "a title over one column": ([["Complaints in March"], ["text"]], 1, ONE_COLUMN),
+    "a title over one column of comments": ([["Complaints in March"], [], ["Comments"]], 2, ONE_COLUMN),
+    "remarks over one column": ([["# Exported today"], ["# By the shop"], ["Antwort"]], 2, ONE_COLUMN),
     "a first row with gaps": ([NAMES], 0, [["n/a", "", "ok", "web"], *TICKETS]),
     "no header": ([], None, TICKETS),
     "no header, and only words": ([], None, WORDS),

@@ -18,12 +18,15 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 _MISSING = {"na", "n/a", "#n/a", "nan", "null", "none", "unknown", "-", "?"}
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]")
 _QUESTION_MARKS = ("?", "？", ":", "：")
-_NAMING = re.compile(
-    r"(?i)^(?:what|which|why|how|q\d+)\b|\b(?:answer|body|comment|content|describe|description|explain|feedback|message"
-    r"|note|reason|remark|response|review|subject|suggestion|summary|tell us|text|title)s?\b"
+_ASKING = re.compile(
+    r"(?i)(?:what|which|why|how|q\d+|if (?:yes|no|so|other)|(?:please )?(?:describe|explain|tell us))\b"
 )
-_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me)\b")
-_PROSE_WORDS = 4
+_NAMING = re.compile(
+    r"(?i)\b(?:answer|body|comment|content|description|feedback|message"
+    r"|note|reason|remark|response|review|subject|suggestion|summary|text|title)s?\b"
+)
+_FIRST_PERSON = re.compile(r"(?i)\b(?:i|my|me)\b")
+_PROSE_WORDS, _NAME_WORDS = 4, 6
 
 
 def shape_of(cell: str) -> str | None:
@@ -67,7 +70,8 @@ def is_question(cell: str) -> bool:
 
 def is_name_like(cell: str) -> bool:
     """Whether a cell reads like the name of a column of texts, or like a survey's question."""
-    return (is_question(cell) or bool(_NAMING.search(cell.replace("_", " ")))) and not _FIRST_PERSON.search(cell)
+    is_name = word_count(cell) <= _NAME_WORDS and _NAMING.search(cell.replace("_", " "))
+    return bool(is_name or is_question(cell) or _ASKING.match(cell)) and not _FIRST_PERSON.search(cell)
 
 
 def votes(row: Row, below: Sequence[Row]) -> list[float]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -47,20 +47,24 @@ class Grid:
             for (column,), cells in inside.partition_by("column", as_dict=True).items()
         }
 
-    @cached_property
-    def _shown(self) -> pl.DataFrame:
-        columns = [cells.clone() for cells in self.strings]
-        for column, values in self._values.items():
-            if 0 <= column < len(columns):
-                texts = pl.concat(
-                    cells.select("row", text=shown(cells["number"], str(code)))
-                    for (code,), cells in values.partition_by("format", as_dict=True).items()
-                )
-                columns[column].scatter(texts["row"], texts["text"])
-        return pl.DataFrame(columns)
+    def _shown(self, column: int, start: int, stop: int) -> pl.Series:
+        """Part of a column, with each value in its format. That is slow, so it waits until it is needed."""
+        cells = self.strings.to_series(column)[start:stop]
+        values = self._values.get(column, self.values.clear()).filter(pl.col("row").is_between(start, stop, "left"))
+        if values.is_empty():
+            return cells
+        texts = pl.concat(
+            some.select("row", text=shown(some["number"], str(code)))
+            for (code,), some in values.partition_by("format", as_dict=True).items()
+        )
+        return cells.scatter(texts["row"] - start, texts["text"])
+
+    def _body(self, column: int, name: str, start: int) -> pl.Series:
+        return self._shown(column, start, len(self.strings)).rename(name)
 
     def _start(self, hints: Hints) -> tuple[list[Any], Head]:
-        rows = self._shown.head(hints.sample_size).fill_null("").rows()
+        columns = [self._shown(column, 0, hints.sample_size) for column in range(self.strings.width)]
+        rows = pl.DataFrame(columns).fill_null("").rows()
         return rows, find_head(rows, hints)
 
     def has_expected_name(self, hints: Hints) -> bool:
@@ -71,16 +75,17 @@ class Grid:
         rows, head = self._start(hints)
         above, header = head.fields(rows, name), head.names(rows)
         names, columns, as_shown = distinct_names(header), [], {}
-        for place, (column, cells) in enumerate(zip(names, self._shown[head.end :], strict=True)):
-            columns.append(cells := cells.rename(column))
+        for place, (column, cells) in enumerate(zip(names, self.strings[head.end :], strict=True)):
+            show = cache(partial(self._body, place, column, head.end))
             values = self._values.get(place, self.values.clear()).filter(pl.col("row") >= head.end)
-            if (
-                len(values) == cells.count() > 0
-                and (own := typed(values["number"], values["format"].unique())) is not None
-            ):
-                columns[-1] = pl.repeat(None, len(cells), dtype=own.dtype, eager=True).rename(column)
-                columns[-1] = columns[-1].scatter(values["row"] - head.end, own)
-                as_shown[column] = cells
+            rows_of_values = values["row"] - head.end
+            is_all_values = len(values) and cells.count() == cells.gather(rows_of_values).count()
+            if is_all_values and (own := typed(values["number"], values["format"].unique())) is not None:
+                blank = pl.repeat(None, len(cells), dtype=own.dtype, eager=True)
+                columns.append(blank.scatter(rows_of_values, own).rename(column))
+                as_shown[column] = show
+            else:
+                columns.append(show())
         frame, merged = pl.DataFrame(columns), defaultdict(list)
         for top, left, bottom, _ in self.merged:
             if head.end <= top < min(bottom, len(self.strings)) and 0 <= left - self.first_column < len(names):

@@ -15,6 +15,7 @@ LABEL_NAMES = ("label", "category")
 ANSWER_COLUMNS = ("predicted", "confidence", "because", "review")
 
 _SAMPLE_ROWS, _MOST_TITLES = 50, 3
+_PREAMBLE = re.compile(r"```|sep=|#\s+[^\W\d]")
 _IMPORT_ID = re.compile(r"""\{\s*["']importid""")  # Qualtrics' third row
 _SURVEY_MONKEY = {"response", "open-ended response"}
 _ORANGE_TYPES = {"discrete", "continuous", "string", "time", "d", "c", "s", "t"}
@@ -96,7 +97,9 @@ def find_head(rows: Sequence[Row], hints: Hints) -> Head:
         return Head(named, start.end_of_header(named))
     votes = start.votes(guess)
     is_numbered = list(rows[guess]) == [str(place) for place in range(len(rows[guess]))]  # as pandas names them
-    if hints.is_certain or is_numbered or sum(votes) <= 0 or MISFITS in votes or NAME_LIKE in votes:
+    has_name = any(kinds.is_name_like(cell) and kinds.word_count(cell) < 3 for cell in rows[guess])
+    may_be_data = (FITS in votes and not has_name) or (PROSE in votes and NAME_LIKE not in votes)
+    if hints.is_certain or is_numbered or MISFITS in votes or not may_be_data:
         return Head(guess, start.end_of_header(guess))
     if FITS in votes and (min(votes) >= 0 or sum(votes) > FITS):
         return Head(guess, guess)
@@ -123,6 +126,8 @@ class _Start:
         """Whether a used row is narrower, or much emptier, than the rows below it."""
         used = self.used
         own, below = self.filled[used[place]], [self.filled[index] for index in used[place + 1 :]]
+        if below and own == [0] and _PREAMBLE.match(self.rows[used[place]][0]) and len(below[0]) == 1:
+            return True
         if not below or self._is_tools_row(used[place + 1]):
             return False
         extra = self.rows[used[place + 1]][len(self.rows[used[place]]) :]
@@ -161,6 +166,11 @@ class _Start:
                 index <= guess or self._starts_table(index, guess, expected)
             ):
                 return index
+        for index in self.used[: _MOST_TITLES + 1]:  # one column, with a name such as "Comments" below a title
+            name, *others = self.keys[index]
+            is_name = not others and kinds.word_count(name) == 1 and kinds.is_name_like(name)
+            if is_name and index > guess and self._starts_table(index, guess, ()):
+                return index
         return None
 
     def _starts_table(self, index: int, guess: int, expected: Collection[str]) -> bool:
@@ -171,7 +181,7 @@ class _Start:
         if len(keys) > 1:
             is_all_expected = keys <= {*expected, *LABEL_NAMES}
             return is_all_expected or self._reads_as_names(index, 0 if is_apart else 3 * NAME_LIKE)
-        if keys != {"text"}:
+        if keys <= {*expected} - {"text"}:
             return is_apart or len(self.keys[guess]) == 1
         title = " ".join(self.rows[guess])
         is_title = is_apart or (kinds.word_count(title) > 1 and not kinds.is_name_like(title))

@@ -24,8 +24,8 @@ def read_parquet(source: Path | BinaryIO, name: str) -> Iterator[Table]:
     try:
         schema, batches, n_rows = _folder(source) if isinstance(source, Path) else _file(source)
         done = 0
-        for batch in track(batches if n_rows else [schema.empty_table()], f"Reading {name}", -(-n_rows // _BATCH_ROWS)):
-            rows = pa.table(batch).replace_schema_metadata(schema.metadata)
+        for batch in track(batches if n_rows else [None], f"Reading {name}", -(-n_rows // _BATCH_ROWS)):
+            rows = pa.Table.from_batches([] if batch is None else [batch], schema)
             frame = pl.DataFrame([*_counted_index(schema, n_rows, done, len(rows)), *pl.DataFrame(rows)])
             yield replace(Table.of(name, frame, done + 1), arrow=rows)
             done += len(rows)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sortal.errors import InputError
+from sortal.progress import log
 from sortal.tables.cell_kinds import common_shape, filled_cells, shape_of
 from sortal.tables.cells import Cells
 
@@ -15,6 +16,8 @@ _NEIGHBOURS = 25
 
 def with_rows_restored(data: bytes, cells: Cells, separator: str, width: int, name: str, first_row: int) -> bytes:
     """`data`, with each row that is plainly several rows written as those. Refuses a row that may well be."""
+    if width == 1:
+        _check_lone_quotes(cells, name, first_row)
     pieces, done = [], 0
     for index in np.flatnonzero(cells.may_hold_rows).tolist():
         start, end = cells.starts[index : index + 2]
@@ -31,11 +34,27 @@ def with_rows_restored(data: bytes, cells: Cells, separator: str, width: int, na
             pieces += [data[done:start], written.getvalue().encode()]
             done = end
         elif len(lines) > 2 or separator == "\t":
-            raise InputError(
-                f"A quote in row {first_row + index:,} of {name} makes one cell of {len(lines):,} lines that each look "
-                "like a row. If it is a stray one, remove it or give --quotes none; if not, give --quotes doubled."
-            )
+            raise InputError(_doubt(name, first_row + index, len(lines)))
     return b"".join([*pieces, data[done:]]) if pieces else data
+
+
+def _check_lone_quotes(cells: Cells, name: str, first_row: int) -> None:
+    """One column has no other cells to go by. But a program that quotes at all seldom quotes just one cell."""
+    quoted = np.flatnonzero(cells.is_quoted[: len(cells)])
+    if len(quoted) == 1 < len(cells):
+        (text,) = cells.row(quoted[0])
+        if len(lines := text.splitlines()) > 2 and all(lines) and '"' not in text:
+            doubt = _doubt(name, first_row + quoted[0], len(lines))
+            if text[-1].isdigit():  # a size in inches
+                raise InputError(doubt)
+            log.warning(doubt)
+
+
+def _doubt(name: str, row: int, n_lines: int) -> str:
+    return (
+        f"A quote in row {row:,} of {name} makes one cell of {n_lines:,} lines that each look like a row. "
+        "If it is a stray one, remove it or give --quotes none; if not, give --quotes doubled."
+    )
 
 
 def _fit(own: Sequence[str], others: Sequence[str]) -> bool | None:

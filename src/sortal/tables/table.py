@@ -1,6 +1,6 @@
 """Rows read from a user's file, with what it takes to write them back in the same form."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -73,7 +73,7 @@ class Table:
     part : what was read, if the file holds more, such as "sheet 'Tickets'"
     header_row : the number of the row that has `header`; 0 if the names are made up, None if the format has no such row
     titles, subheader : the rows above the header, and the rows below it that describe the columns
-    shown : for a workbook, columns as the sheet shows them, where that is more than their values
+    shown : for a workbook's columns of numbers and dates, what gives them as the sheet shows them
     merged : by column, the first and last row of `frame` in each cell that is merged downwards
     corrections : by row of `frame`
     """
@@ -90,7 +90,7 @@ class Table:
     header_row: int | None = None
     titles: Sequence[Sequence[str]] = ()
     subheader: Sequence[Sequence[str]] = ()
-    shown: Mapping[str, pl.Series] = field(default_factory=dict)
+    shown: Mapping[str, Callable[[], pl.Series]] = field(default_factory=dict)
     merged: Mapping[str, Sequence[tuple[int, int]]] = field(default_factory=dict)
     corrections: Mapping[int, Correction] = field(default_factory=dict)
 
@@ -108,7 +108,7 @@ class Table:
     def cells(self, column: str) -> pl.Series:
         """A column of the frame, or one of `fields`."""
         if column in self.frame.columns:
-            return self.shown.get(column, self.frame[column])
+            return self.shown[column]() if column in self.shown else self.frame[column]
         return self.frame.select(self.fields[column].alias(column)).to_series()
 
     def strings(self, column: str) -> pl.Series:
