@@ -30,7 +30,7 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
         return partial(kernel, **options)
     if not hasattr(CPUTargetOptions, "_nrt"):  # a private option, which only spares the counting of references
         options.pop("_nrt", None)
-    compiled = njit(function, nogil=True, error_model="numpy", **options)
+    compiled: Any = njit(function, nogil=True, error_model="numpy", **options)
     with suppress(RuntimeError):  # neither the install nor the home folder is writable: compile in each process
         compiled._cache = _MendingCache(function)
     return compiled

@@ -41,13 +41,14 @@ def find_edits(table: Table, texts: Sequence[str], known: Collection[str]) -> di
     )
     cells = pl.select(cell=predicted, confidence=confidence, because=because, review=review).with_row_index()
     cells = cells.with_columns(mark=pl.col("because").str.extract(_MARK))
+    marks = cells["mark"].drop_nulls().unique()
     is_marked = 2 * cells["mark"].count() > (cells["because"] != "").sum()
     # Where most reasons have no mark, the output is not ours or is an older release's. We never gave a category with
     # neither a reason nor a note, or with no confidence.
     is_bare = (pl.col("because") == "") & ((pl.col("review") == "") | pl.col("confidence").str.contains(r"^0[.,0%]*$"))
     is_same = pl.col("because").str.ends_with("[" + pl.col("cell") + "]")
     cells = cells.filter(pl.col("cell") != "", ~is_same, pl.col("mark").is_not_null() | is_bare | is_marked)
-    known = {*known, *map(label_key, because.str.extract(_MARK).drop_nulls().unique())}  # type: ignore[union-attr]
+    known = {*known, *map(label_key, marks)}
     edits = {}
     for row, cell, mark in cells.select("index", "cell", "mark").iter_rows():
         if mark is None:

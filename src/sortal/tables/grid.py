@@ -10,7 +10,8 @@ import numpy as np
 import polars as pl
 
 from sortal.errors import LimitError
-from sortal.tables.header import Head, Hints, distinct_names, find_head, name_key
+from sortal.tables.header import Head, Hints, distinct_names, name_key
+from sortal.tables.header_search import find_head
 from sortal.tables.number_formats import shown, typed
 from sortal.tables.table import MAX_COLUMNS, Dialect, Table
 

@@ -5,7 +5,8 @@ from functools import cached_property
 
 from sortal.tables.cell_kinds import filled_cells, is_prose
 from sortal.tables.cells import split_cells
-from sortal.tables.header import Head, Hints, find_head, name_key
+from sortal.tables.header import Head, Hints, name_key
+from sortal.tables.header_search import find_head
 
 _R_WORDS = {"NA", "TRUE", "FALSE", "NaN", "Inf", "-Inf"}
 

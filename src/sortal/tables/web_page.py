@@ -16,7 +16,7 @@ class WebPage:
     """Each table counts as a sheet, with its number as its title. `content` is UTF-8."""
 
     def __init__(self, content: bytes, name: str) -> None:
-        page = html.document_fromstring(content, html.HTMLParser(encoding="utf-8", huge_tree=True))
+        page: Any = html.document_fromstring(content, html.HTMLParser(encoding="utf-8", huge_tree=True))
         for unseen in page.xpath("//script | //style"):
             unseen.drop_tree()
         for ending in page.iter("br", "p", "div", "li"):
@@ -28,7 +28,8 @@ class WebPage:
 
     def grid(self, title: str) -> Grid:
         rows = self._tables[title].xpath("tr | thead/tr | tbody/tr | tfoot/tr")
-        texts, merged, taken_until = {}, [], {}
+        texts, merged = {}, []
+        taken_until: dict[int, int] = {}  # by column, the last row of a cell from above
         for top, row in enumerate(rows):
             left = 0
             for cell in row.iterchildren("td", "th"):

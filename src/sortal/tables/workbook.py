@@ -2,7 +2,7 @@
 
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Protocol
@@ -28,10 +28,13 @@ class Book(Protocol):
     def grid(self, title: str) -> Grid: ...
 
 
+_BOOKS: dict[str, Callable[[bytes, str], Book]] = {"xlsx": XlsxBook, "xls": XlsBook, "ods": OdsBook, "html": WebPage}
+
+
 def read_workbook(content: bytes, kind: str, name: str, sheet: str | None, hints: Hints) -> Table:
     """The named sheet; by default the first visible one with an expected column, or else the longest."""
     with refusing_damage(name):
-        book: Book = {"xlsx": XlsxBook, "xls": XlsBook, "ods": OdsBook, "html": WebPage}[kind](content, name)
+        book = _BOOKS[kind](content, name)
         visible = [title for title, is_visible in book.titles.items() if is_visible]
         titles = [_find_sheet(sheet, list(book.titles), name)] if sheet else visible
         title, grid = "", Grid(pl.DataFrame())

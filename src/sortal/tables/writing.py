@@ -147,7 +147,7 @@ def _head(addition: Addition, dialect: Dialect, is_file: bool) -> str:
     if dialect.names_separator and is_file:
         lines.write(f"sep={dialect.separator}{dialect.line_end}")
     subheader = [[*row, *[""] * (len(header) - len(row))] for row in table.subheader]
-    quoting = csv.QUOTE_ALL if dialect.is_from_r else csv.QUOTE_MINIMAL
+    quoting: Any = csv.QUOTE_ALL if dialect.is_from_r else csv.QUOTE_MINIMAL
     for row in (*table.titles, header, *subheader):
         line = io.StringIO()  # with its own line end, the writer quotes either kind in a cell
         csv.writer(line, delimiter=dialect.separator, quoting=quoting).writerow(row if any(row) or len(row) > 1 else [])

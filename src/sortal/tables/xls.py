@@ -27,7 +27,8 @@ class XlsBook:
     def grid(self, title: str) -> Grid:
         import xlrd
 
-        sheet, columns, values = self._book.sheet_by_name(title), {}, []
+        sheet, columns = self._book.sheet_by_name(title), {}
+        values: list[tuple[int, int, float | None, str]] = []
         for column in range(sheet.ncols):
             cells = sheet.col(column)
             columns[str(column)] = [None if cell.value == "" else str(cell.value) for cell in cells]
