@@ -5,8 +5,11 @@ python -m scripts.measure_multi_label
 
 from collections import Counter
 
+from sklearn.preprocessing import MultiLabelBinarizer
+
 from benchmarks.harness import SHARED
 from sortal import ConceptClassifier
+from sortal.evaluation.scores import Matches
 from sortal.theses.corpora import read_published
 
 
@@ -18,8 +21,8 @@ def micro_f1(corpus, topics, every=1):
     )
     labels = [kept if row % every == 0 else None for row, (_, kept) in enumerate(train)]
     predicted = ConceptClassifier().fit([text for text, _ in train], labels).predict([text for text, _ in test])
-    hits = sum(len(set(guess) & set(truth)) for guess, (_, truth) in zip(predicted, test, strict=True))
-    return 200 * hits / (sum(map(len, predicted)) + sum(len(truth) for _, truth in test))
+    as_matrix = MultiLabelBinarizer(classes=sorted(topics)).fit_transform
+    return 100 * Matches.of(as_matrix([truth for _, truth in test]), as_matrix(predicted)).micro_f1
 
 
 if __name__ == "__main__":

@@ -45,14 +45,14 @@ class Outcome:
             ancestors, reaches = data.at_level(level)
             if len(at := np.flatnonzero(reaches[rows])):
                 cut = [None if each is None else (each[at] @ ancestors).sign() for each in (truth, chosen, theirs)]
-                levels.append(Level(level, *_scores(*cut, groups[at])))
+                levels.append(Level(level, *_scores(groups[at], *cut)))
         distinct = {data.groups[each.row]: each for trial in trials for each in trial.mistakes}
         worst = sorted(distinct.values(), key=lambda each: -each.prediction.confidence)[:WORST]
         confidence, reviews = np.concatenate(parts.confidence), [each for trial in trials for each in trial.reviews]
-        return cls(rows, truth, chosen, confidence, reviews, *_scores(truth, chosen, theirs, groups), levels, worst)
+        return cls(rows, truth, chosen, confidence, reviews, *_scores(groups, truth, chosen, theirs), levels, worst)
 
 
 def _scores(
-    truth: sp.csr_array, ours: sp.csr_array, theirs: sp.csr_array | None, groups: np.ndarray
+    groups: np.ndarray, truth: sp.csr_array, ours: sp.csr_array, theirs: sp.csr_array | None
 ) -> tuple[Scores, Scores | None]:
     return Scores.of(truth, ours, groups), None if theirs is None else Scores.of(truth, theirs, groups)

@@ -24,6 +24,8 @@ from sortal.tables.table import Reading, Table
 from sortal.tables.writing import check_output
 from sortal.text.strings import Strings, as_texts
 
+_SEPARATOR = "\0"  # no name has it
+
 
 def check_report(report: StrPath, inputs: list[StrPath | None], output: StrPath | None = None) -> None:
     check_output(report, inputs)
@@ -113,13 +115,18 @@ def write_report(
 
 
 def _summary(examples: Examples, model: Model, answers: Answers, estimator: Any) -> Summary:
-    separator = "\0" if model.multi_label else None  # no name has it
-    labels = [
-        "\0".join(["", *map(str, label), ""]) if isinstance(label, list) else label if label is None else str(label)
-        for label in examples.labels or [None] * len(examples.texts)
-    ]
-    table = Table.of("", pl.DataFrame({"text": examples.texts, "label": pl.Series(labels, dtype=pl.String)}))
+    separator = _SEPARATOR if model.multi_label else None
+    labels = pl.Series("label", list(map(_as_cell, examples.labels or [None] * len(examples.texts))), pl.String)
+    labels.scatter(list(examples.table.corrections), None)  # they are all mistakes, so no part of a random sample
+    table = Table.of("", pl.DataFrame([examples.texts.rename("text"), labels]))
     added = with_answers(table, ["text"], answers, model.categories, separator, Tally()).added
     question = Question(reading=Reading(["text"], "label", separator))
     frame = table.frame.with_columns(added["predicted", "confidence", "review"])
     return summarise(frame, question, categories=model.categories, estimator=estimator)
+
+
+def _as_cell(label: Any) -> str | None:
+    """The separator alone means "none of them"."""
+    if isinstance(label, list):
+        return _SEPARATOR.join(map(str, label)) or _SEPARATOR
+    return None if label is None else str(label)

@@ -52,6 +52,6 @@ def _copied_into(guessed: pl.Series, table: Table) -> list[str]:
         if (cells := table.frame[name].head(_LOOKED_AT)).dtype == pl.String:
             is_filled = cells.fill_null("") != ""
             agreeing = (is_filled & cells.eq_missing(guessed.head(_LOOKED_AT))).sum()
-            if not is_filled.all() and agreeing > 0.9 * is_filled.sum():
+            if not is_filled.all() and agreeing > 0.9 * int(is_filled.sum()):
                 return [name]
     return []

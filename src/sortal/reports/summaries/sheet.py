@@ -167,8 +167,8 @@ class SortedSheet:
 
     def _unread(self, cells: pl.Series, values: pl.Series, kind: str) -> str:
         """A sentence that names the cells which are filled, but gave no value."""
-        rows = values.is_null().arg_true()
-        rows = rows.filter(as_strings(cells.gather(rows)).str.strip_chars() != "").to_numpy()
+        nulls = values.is_null().arg_true()
+        rows = nulls.filter(as_strings(cells.gather(nulls)).str.strip_chars() != "").to_numpy()
         what = f"a cell that is no {kind}" if len(rows) == 1 else f"{len(rows):,} cells that are no {kind}"
         return f"The column {cells.name!r} has {what}: {self._listed(cells, rows)}." if len(rows) else ""
 

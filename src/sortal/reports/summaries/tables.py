@@ -80,7 +80,7 @@ def sentiment_table(summary: Summary) -> Grid | None:
     felt = {name: each[0] for name, each in summary.overall.counts.sentiments.items() if each.any()}
     if not felt:
         return None
-    totals = sum(felt.values())
+    totals = np.sum(list(felt.values()), axis=0)
     shares = {name: each / totals.clip(1e-300) for name, each in felt.items()}
     places = [at for at in summary.categories if summary.sheet.coding.is_theme[at] and totals[at]]
     columns = [(name.capitalize(), list(map(percent, each))) for name, each in shares.items()]
