@@ -1,16 +1,19 @@
-"""How soon the review page shows the next text. The tests drive the page with the same helpers."""
+"""How quick the review page is. The tests drive it with the same helpers."""
 
 import csv
 import re
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import polars as pl
 
+from benchmarks.generated import made_up
 from benchmarks.harness import benchmark, suite_rows
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -25,6 +28,16 @@ new MutationObserver(() =>
   requestAnimationFrame(() => setTimeout(() => waits.push(performance.now() - pressed))),
 ).observe(document.getElementById("text"), { childList: true });
 """
+
+# The time between frames while the table is scrolled by three rows a frame.
+_SCROLLING = """async () => {
+  const [grid, times] = [document.getElementById("grid"), []];
+  while (times.length < 300) {
+    grid.scrollTop += 160;
+    times.push(await new Promise(requestAnimationFrame));
+  }
+  return times.slice(1).map((time, at) => time - times[at]);
+}"""
 
 
 @contextmanager
@@ -63,7 +76,7 @@ def review_keys():
         with reviewing(table, *options) as (_, address), chromium() as browser:
             page = browser.new_page()
             page.goto(address)
-            page.wait_for_selector("#choices button")
+            page.wait_for_selector("#choices small", timeout=100_000)
             page.evaluate(_STOPWATCH)
             for done in range(100):  # each label starts a refit if none is running, so one always is
                 page.keyboard.press("1")
@@ -75,3 +88,38 @@ def review_keys():
     figure = f"{np.median(waits):.0f} ms; the worst of {len(waits)}, {max(waits):.0f} ms"
     verdict = f"at most {_BOUND_MILLISECONDS} ms" + ", missed" * (max(waits) > _BOUND_MILLISECONDS)
     yield f"| {job} | {figure} | | | | {verdict} |"
+
+
+@benchmark
+def review_table():
+    texts, labels = made_up(200_000, 15, 20)
+    with TemporaryDirectory() as folder:
+        table = Path(folder, "texts.csv")
+        pl.DataFrame({"text": texts, "label": labels[:200] + [None] * (len(texts) - 200)}).write_csv(table)
+        with reviewing(table) as (_, address), chromium() as browser:
+            page = browser.new_page()
+            page.goto(f"{address}#rows")
+            page.wait_for_selector(".excerpt")
+            frames = page.evaluate(_SCROLLING)
+
+            def wait_for(act, selector):
+                start = time.perf_counter()
+                act()
+                page.wait_for_selector(selector)
+                return f"{time.perf_counter() - start:.2f} s"
+
+            jump = wait_for(lambda: page.press("#grid", "End"), f"#line-{len(texts) - 1} .excerpt")
+            search = wait_for(lambda: page.fill("#search", texts[0].split()[0]), "#line-0 .excerpt")
+            page.check("#selectAll")
+            selected = page.inner_text("#listed").split()[0]
+            page.click("#recode")
+            page.keyboard.type(str(labels[0]))
+            recode = wait_for(lambda: page.keyboard.press("Enter"), "#line-0 .tag")
+    figures = {
+        "between frames while scrolling": f"{np.median(frames):.0f} ms; the worst, {max(frames):.0f} ms",
+        "jumping to the last row": jump,
+        "searching for a word": search,
+        f"recoding {selected} rows": recode,
+    }
+    for job, figure in figures.items():
+        yield f"| `review`, {len(texts):,} rows, during a fit: {job} | {figure} | | | | |"

@@ -116,8 +116,11 @@ def _copy_permissions(source: Path, target: Path) -> None:
     target.chmod(mode)
 
 
-def _free_name(path: Path, mark: str = "", first: int = 2) -> Path:
-    """`out-2.csv.gz` for `out.csv.gz`, or the first higher number that no file has."""
+def numbered_names(path: Path, mark: str = "", first: int = 2) -> Iterator[Path]:
+    """`out-2.csv.gz`, `out-3.csv.gz` and so on, for `out.csv.gz`."""
     ending = "".join(path.suffixes[-2 if path.suffix.lower() == ".gz" else -1 :])
-    names = (path.with_name(f"{path.name.removesuffix(ending)}{mark}-{number}{ending}") for number in count(first))
-    return next(name for name in names if not os.path.lexists(name))
+    return (path.with_name(f"{path.name.removesuffix(ending)}{mark}-{number}{ending}") for number in count(first))
+
+
+def _free_name(path: Path, mark: str = "", first: int = 2) -> Path:
+    return next(name for name in numbered_names(path, mark, first) if not os.path.lexists(name))

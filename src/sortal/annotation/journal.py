@@ -1,59 +1,105 @@
-"""The file that keeps a person's decisions: a line of JSON each, on disk before it counts."""
+"""The file that keeps a person's work: a line of JSON for each step, on disk before it counts."""
 
 import json
 import os
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from sortal.errors import InputError
 
+Names = tuple[str, ...]
 
-class Decision(NamedTuple):
-    """`text` is a digest, so a decision follows its text when rows move, and the file holds no text."""
 
-    action: Literal["label", "skip", "undo"]
-    text: str = ""
-    categories: tuple[str, ...] = ()
+@dataclass(frozen=True)
+class Step:
+    """One thing that a person did, and can undo. Texts are digests, so a label follows its text when rows move.
+
+    action : "accept" gives rows the classifier's own answers as their labels
+    summary : what was done, for the Undo button
+    labels : categories, or None for no label, each with its texts
+    in_file : the labels that the input then had for these texts; None in a journal from before this was kept
+    skipped : a text that is not to be offered again
+    moves : a category's new path, or None if it was removed. Moving it to one that exists merges the two.
+    entries : per category, each changed field with its old and its new value. An unknown category is added.
+    """
+
+    action: Literal["label", "accept", "skip", "edit"]
+    summary: str
+    labels: list[tuple[Names | None, list[str]]] = field(default_factory=list)
+    in_file: dict[str, list[list[str]]] | None = None
+    skipped: str | None = None
+    moves: dict[str, str | None] = field(default_factory=dict)
+    entries: dict[str, dict[str, list[Any]]] = field(default_factory=dict)
 
 
 class Journal:
-    """`decisions` are those that stand: an undo is a line of its own, so nothing is ever rewritten."""
+    """`steps` are those that stand: an undo is a line of its own, so nothing is ever rewritten.
+
+    revision : how often the labels or the codebook have changed
+    exports : per name of a file that was exported, its SHA-256 and the revision in it
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.decisions: list[Decision] = []
+        self.steps: list[Step] = []
+        self.revision = 0
+        self.exports: dict[str, tuple[str, int]] = {}
         content = path.read_bytes() if path.exists() else b""
         for number, line in enumerate(content.split(b"\n"), 1):
             try:
-                self._take(_parsed(json.loads(line)))
+                self._take(json.loads(line))
             except (ValueError, TypeError, KeyError) as error:
                 # A line that was cut short by a crash or a full disk was never confirmed.
                 if not (isinstance(error, json.JSONDecodeError) and b'{"action"'.startswith(line[:9].strip())):
                     raise InputError(f"Line {number} of {path} is not a saved label. Mend or remove it.") from error
         self._is_torn = content[-1:] not in (b"", b"\n")
 
-    def add(self, decision: Decision) -> None:
-        line = b"\n" * self._is_torn + json.dumps(decision._asdict()).encode() + b"\n"
-        is_new, self._is_torn = not self.path.exists(), True
-        with self.path.open("ab") as file:
-            file.write(line)
-            file.flush()
-            os.fsync(file.fileno())
-        if is_new and os.name == "posix":  # a new file's name is only safe once its folder is synced too
+    def add(self, step: Step) -> None:
+        self._append({name: value for name, value in vars(step).items() if value or name == "in_file"})
+
+    def undo(self) -> None:
+        self._append({"action": "undo"})
+
+    def note_export(self, name: str, sha256: str, revision: int) -> None:
+        self._append({"action": "export", "name": name, "sha256": sha256, "revision": revision})
+
+    def _append(self, record: dict[str, Any]) -> None:
+        line = b"\n" * self._is_torn + json.dumps(record).encode() + b"\n"
+        size, self._is_torn = self.path.stat().st_size if self.path.exists() else 0, True
+        try:
+            with self.path.open("ab") as file:
+                file.write(line)
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError:
+            with suppress(OSError):  # a step that was refused must not come back at the next start
+                os.truncate(self.path, size)
+            raise
+        if not size and os.name == "posix":  # a new file's name is only safe once its folder is synced too
             folder = os.open(self.path.parent, os.O_RDONLY)
             os.fsync(folder)
             os.close(folder)
         self._is_torn = False
-        self._take(decision)
+        self._take(record)
 
-    def _take(self, decision: Decision) -> None:
-        if decision.action == "undo":
-            del self.decisions[-1:]
+    def _take(self, record: Any) -> None:
+        if record["action"] == "export":
+            self.exports[record["name"]] = record["sha256"], int(record["revision"])
+        elif record["action"] == "undo":
+            del self.steps[-1:]
         else:
-            self.decisions.append(decision)
+            self.steps.append(_step(record))
+        self.revision += record["action"] not in ("export", "skip")
 
 
-def _parsed(record: Any) -> Decision:
-    if record["action"] not in ("label", "skip", "undo") or not isinstance(record["categories"], list):
+def _step(record: dict[str, Any]) -> Step:
+    if record["action"] not in ("label", "accept", "skip", "edit"):
         raise ValueError(record)
-    return Decision(record["action"], str(record["text"]), tuple(map(str, record["categories"])))
+    if "text" in record:  # as release 0.1.0 wrote it
+        if record["action"] == "skip":
+            return Step("skip", "Skipped a row", skipped=str(record["text"]))
+        return Step("label", "Labelled a row", [(tuple(map(str, record["categories"])), [str(record["text"])])])
+    labels = [(names if names is None else tuple(names), list(texts)) for names, texts in record.get("labels", ())]
+    return Step(**record | {"labels": labels})

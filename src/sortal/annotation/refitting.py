@@ -1,0 +1,105 @@
+"""A classifier that keeps up with a person's labels, on a thread of its own."""
+
+import threading
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from sortal.annotation.activity import Activity
+from sortal.annotation.categories import Categories
+from sortal.annotation.fitting import Learned, Recipe, Snapshot, learn
+from sortal.annotation.labels import Labels
+from sortal.annotation.worker import Worker
+from sortal.errors import SortalError
+from sortal.progress import log
+
+
+class Fit(NamedTuple):
+    snapshot: Snapshot
+    learned: Learned
+    guesses: np.ndarray  # per row, the code of its `predicted`
+    moved: float | None  # the share of the open rows whose guess differs from that of the fit before
+
+
+class Refitter:
+    """Read its attributes, and change `labels`, only while holding `turn`; then notify that.
+
+    fit : the latest, or None if that failed, and then `notice` says why
+    revision : the journal's when the latest fit began
+    """
+
+    def __init__(self, texts: pl.Series, labels: Labels, recipe: Recipe, other: list[int], activity: Activity) -> None:
+        """`other` has the number of the catch-all category, if one was named."""
+        self.texts, self.labels, self.recipe, self._other, self.activity = texts, labels, recipe, other, activity
+        self.worker, self.turn = Worker(), threading.Condition()
+        self.fit: Fit | None = None
+        self.notice, self.revision, self.is_closed = "", -1, False
+
+    @property
+    def is_behind(self) -> bool:
+        return self.revision < self.labels.journal.revision
+
+    def snapshot(self) -> Snapshot:
+        with self.turn:
+            labels, other = self.labels, next(iter(self.labels.categories.names_of(self._other)), None)
+            revision = labels.journal.revision
+            return Snapshot(revision, labels.categories, other, labels.rows.copy(), [*labels.names], labels.is_open)
+
+    def keep_up(self) -> None:
+        """Refit after each change, until closed."""
+        while True:
+            with self.turn:
+                self.turn.wait_for(lambda: self.is_closed or self.is_behind)
+                if self.is_closed:
+                    return
+                snapshot = self.snapshot()
+            self._refit(snapshot)
+
+    def caught_up(self) -> Fit | None:
+        """Wait for a fit that knows every change made before this call."""
+        with self.turn:
+            wanted = self.labels.journal.revision
+            self.turn.wait_for(lambda: self.is_closed or self.revision >= wanted)
+            if self.is_closed:
+                raise SortalError("This table has been closed. Open it again; your labels are safe.")
+            return self.fit
+
+    def close(self) -> None:
+        with self.turn:
+            self.is_closed = True
+            self.turn.notify_all()
+        self.worker.close()
+
+    def _refit(self, snapshot: Snapshot) -> None:
+        fit, notice = None, "Sorting starts once there are two categories."
+        try:
+            if len(snapshot.categories.leaves) >= (1 if self.recipe.separator else 2):
+                with self.activity.doing("Learning" if self.fit else "Sorting the rows"):
+                    learned = self.worker.call(learn, self.recipe, self.texts, snapshot)
+                    learned.model.explain(["ready"])  # builds its index now, and not at the next key
+                fit, notice = self._fit_of(snapshot, learned), ""
+        except (SortalError, OSError, MemoryError) as error:
+            notice = f"Nothing can be sorted yet. {error}"
+        except Exception as error:  # were this thread to end, every export would wait for ever
+            log.exception("The fit failed: %r", error)
+            notice = f"The fit failed, but your labels are safe: {error!r}"
+        with self.turn:
+            self.fit, self.notice, self.revision = fit, notice, snapshot.revision
+            self.turn.notify_all()
+
+    def _fit_of(self, snapshot: Snapshot, learned: Learned) -> Fit:
+        predicted = learned.columns["predicted"].cast(pl.String)
+        cells = predicted.drop_nulls().unique().to_list()
+        with self.turn:
+            codes = [
+                self.labels.code_of(self._names_in(cell, snapshot.categories), snapshot.categories) for cell in cells
+            ]
+        guesses = predicted.replace_strict(cells, codes, default=0, return_dtype=pl.Int32).to_numpy()
+        is_comparable = self.fit and self.fit.snapshot.categories is snapshot.categories and snapshot.is_open.any()
+        moved = float(np.mean((guesses != self.fit.guesses)[snapshot.is_open])) if self.fit and is_comparable else None
+        return Fit(snapshot, learned, guesses, moved)
+
+    def _names_in(self, cell: str, categories: Categories) -> list[str]:
+        names = [cell] if cell in categories else cell.split(self.recipe.separator)
+        return [name for name in names if name in categories]

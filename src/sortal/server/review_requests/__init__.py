@@ -1,0 +1,1 @@
+"""The requests that the review page makes, by what they are about."""
