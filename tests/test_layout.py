@@ -23,7 +23,7 @@ LAYERS = [
     {"thesaurus"},
     {"text"},
     {"tables"},
-    {"errors", "files", "forks", "kernels", "limits", "machine", "matrices", "neighbours", "progress", "storage"},
+    {"errors", "files", "forks", "kernels", "limits", "simd", "matrices", "neighbours", "progress", "storage"},
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
 

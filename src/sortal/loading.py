@@ -2,6 +2,7 @@
 
 import sortal
 from sortal.estimator.base import FoldedClassifier
+from sortal.estimator.parameters import from_json
 from sortal.files import StrPath
 from sortal.inference import Model
 
@@ -10,6 +11,7 @@ def load(path: StrPath) -> FoldedClassifier:
     """The estimator that `save` wrote, ready to predict and explain. It needs no thesaurus."""
     model = Model.load(path)
     kind = sortal.LatentConceptClassifier if model.method == "latent" else sortal.ConceptClassifier
-    estimator = kind(categories=model.categories)
+    usual = {"categories": model.categories, **({"encoder": None} if model.method != "latent" else {})}
+    estimator = kind(**usual | from_json(model.parameters))
     estimator.model_, estimator.multi_label = model, model.multi_label
     return estimator

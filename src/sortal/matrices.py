@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from sortal.kernels import kernel
-from sortal.machine import add_scaled, prefetch
+from sortal.simd import add_scaled, prefetch
 from sortal.storage import read_only
 
 _AHEAD = 12  # entries: how early a product asks for the dense row that it will need
@@ -88,6 +88,18 @@ def heaviest(rows: sp.csr_array) -> tuple[np.ndarray, np.ndarray]:
     best = np.flatnonzero(rows.data == values[owners])[::-1]
     columns[owners[best]] = rows.indices[best]
     return columns, values
+
+
+def main_axes(rows: sp.csr_array, count: int, random: np.random.Generator) -> np.ndarray:
+    """The rows along their `count` main axes: a truncated SVD, by subspace iteration on the rows' side."""
+    basis = random.standard_normal((rows.shape[0], min(count, rows.shape[0] // 2)), np.float32)
+    for _ in range(3):
+        basis = times(rows, times(rows, basis, transposed=True)).astype(np.float64)
+        variances, axes = np.linalg.eigh(basis.T @ basis)
+        basis = (basis @ (axes / np.sqrt(variances.clip(0) + 1e-6))).astype(np.float32)
+    loadings = times(rows, basis, transposed=True)
+    variances, axes = np.linalg.eigh(loadings.T @ loadings)
+    return basis @ (axes * np.sqrt(variances.clip(0)))
 
 
 def to_bytes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -18,9 +18,9 @@ KINDS = ["default", "multi-label", "encoder", "latent", "latent-pos"]
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_released_model_gives_the_same_answers(version, kind):
     path = HERE / f"format-{version}/{kind}.sortal"
-    model = sortal.load(path)
-    if model.model_.encoder and not ModelFiles(model.model_.encoder.source).find("config.json"):
+    if kind == "encoder" and not ModelFiles("sentence-transformers/all-MiniLM-L6-v2").find("config.json"):
         pytest.skip("needs its encoder from the Hugging Face hub, which cannot be reached")
+    model = sortal.load(path)
     rows = [json.loads(line) for line in path.with_suffix(".jsonl").read_text(encoding="utf-8").splitlines()]
     texts = [row["text"] for row in rows]
     assert [(each.categories, each.because) for each in model.explain(texts)] == [

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from sortal.errors import ModelFileError
+from sortal.inference.file import FORMAT
 from sortal.inference.meanings import Meanings
 from sortal.inference.review import non_answer_entries
 from sortal.inference.table import FoldedTable, quantise
@@ -140,7 +141,7 @@ def saved(tmp_path_factory):
 
 def test_a_later_format_is_refused(saved, tmp_path):
     arrays, settings = load_arrays(saved)
-    save_arrays(tmp_path / "later", arrays, {**settings, "format": 2})
+    save_arrays(tmp_path / "later", arrays, {**settings, "format": FORMAT + 1})
     with pytest.raises(ModelFileError, match="Upgrade"):
         Model.load(tmp_path / "later")
 

@@ -121,6 +121,8 @@ def summarise(headline: str, tally: "Tally", without_category: str = "(no catego
         say(f"  {name:<{name_width}}  {count:>{count_width},}  {count / max(tally.rows, 1):>4.0%}")
     if tally.to_review:
         say(f"{count_of(tally.to_review, 'row')} to review: the column {tally.review_column!r} says why.")
+    if tally.advice:
+        say(tally.advice)
 
 
 def summarise_sorting(tally: "Tally", output: object) -> None:

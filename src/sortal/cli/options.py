@@ -67,9 +67,14 @@ Thesaurus = Annotated[
     list[str] | None,
     _option(_CLASSIFIER, "FILE", "wordnet (the default), none, or a thesaurus or glossary. Repeat it for layers."),
 ]
-Language = Annotated[str, _option(_CLASSIFIER, "CODE", "The language of the texts.")]
+Language = Annotated[str, _option(_CLASSIFIER, "CODE", "The language of the texts, or auto.")]
 Vectors = Annotated[str | None, _option(_CLASSIFIER, "MODEL", "Static word vectors: a model2vec folder or hub name.")]
-Encoder = Annotated[str | None, _option(_CLASSIFIER, "MODEL", "Add a sentence encoder: a folder or hub name.")]
+Encoder = Annotated[
+    str, _option(_CLASSIFIER, "MODEL", "auto, a folder or hub name, or none for words alone, which is far faster.")
+]
+Sentiment = Annotated[
+    bool, Option("--sentiment", help="Also say positive, negative, neutral or mixed.", rich_help_panel=_CLASSIFIER)
+]
 Seed = Annotated[int, _option(_CLASSIFIER, "N", "The seed of every random choice.", min=0, max=2**32 - 1)]
 
 
@@ -94,14 +99,15 @@ def _settings(
     other: Other = None,
     method: Method = "default",
     thesaurus: Thesaurus = None,
-    language: Language = "en",
+    language: Language = "auto",
     vectors: Vectors = None,
-    encoder: Encoder = None,
+    encoder: Encoder = "auto",
+    sentiment: Sentiment = False,
     seed: Seed = 0,
 ) -> Any:
     from sortal.jobs.settings import Settings
 
-    return Settings(reading, categories, other, method, thesaurus, language, vectors, encoder, seed)
+    return Settings(reading, categories, other, method, thesaurus, language, vectors, encoder, sentiment, seed)
 
 
 def expand(command: Callable[..., Any], parameter: str, build: Callable[..., Any], without: tuple[str, ...]) -> Any:

@@ -1,1 +1,1 @@
-"""The estimators, and what they learn with."""
+"""The default classifier: its stages and settings."""

@@ -1,7 +1,7 @@
 """What every estimator does once its `fit` has folded what it learned into `model_`."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -10,12 +10,19 @@ from sklearn.utils import Tags
 
 from sortal.errors import InputError
 from sortal.estimator.labels import Labels
+from sortal.estimator.parameters import to_json
 from sortal.files import StrPath
 from sortal.inference import Answers, Model, Prediction
+from sortal.inference.batch import Given
 from sortal.text.strings import Strings, as_texts
 from sortal.text.tokens import hash_words
 
-Fold = tuple[np.ndarray, Model]
+
+class HeldOut(NamedTuple):
+    """Scores of labelled texts, each from a fit that did not see its label."""
+
+    places: np.ndarray  # for each text, its row in `scores`, or -1
+    scores: np.ndarray
 
 
 class FoldedClassifier(ClassifierMixin, BaseEstimator):
@@ -49,75 +56,61 @@ class FoldedClassifier(ClassifierMixin, BaseEstimator):
     def classes_(self) -> np.ndarray:
         return self.model_.classes
 
-    def _fit(self, texts: Strings, labels: Labels, hold_out: bool) -> tuple[Model, Iterable[Fold]]:
-        """The model, and if `hold_out`, folds of rows, each with a model that saw neither their labels nor guesses."""
+    def _fit(self, texts: Strings, labels: Labels, hold_out: bool) -> tuple[Model, HeldOut]:
+        """The model, and held-out scores: for every labelled text that allows it if `hold_out`, or else for any."""
         raise NotImplementedError
 
-    def _fit_checked(self, texts: Any, labels: Any, hold_out: bool) -> tuple[Strings, Labels, Iterable[Fold]]:
+    def _fit_checked(self, texts: Any, labels: Any, hold_out: bool) -> tuple[Strings, Given]:
         strings = as_texts(texts)
         if not (strings.utf8[strings.offsets[0] : strings.offsets[-1]] > ord(" ")).any():
             raise InputError("There are no texts to learn from. Give at least one that is not blank.")
         parsed = Labels.of(labels, len(strings), self.categories, self.multi_label, self.other)
-        self.model_, folds = self._fit(strings, parsed, hold_out)
-        self._labelled_hashes = hash_words(strings)[parsed.known]
-        return strings, parsed, folds
+        model, held_out = self._fit(strings, parsed, hold_out)
+        self.model_ = replace(model, parameters=to_json(self.get_params(deep=False)))
+        self._labelled_hashes = hash_words(strings.take(np.flatnonzero(parsed.known)))
+        return strings, Given(parsed.members, parsed.known, parsed.parents if parsed.parents.nnz else None, *held_out)
 
-    def fit(self, texts: Any, labels: Any = None) -> Self:
-        """Learn from `texts`. None, NaN or "" among `labels` marks an unlabelled text; `labels` may be left out."""
-        self._fit_checked(texts, labels, hold_out=False)
+    def fit(self, texts: Any = None, labels: Any = None, *, X: Any = None, y: Any = None) -> Self:
+        """Learn from `texts`. None, NaN or "" among `labels` marks an unlabelled text; `labels` may be left out.
+
+        Here and below, `X` and `y` are scikit-learn's names for the same.
+        """
+        self._fit_checked(_either(texts, X), _either(labels, y), hold_out=False)
         return self
 
     def fit_answer(self, texts: Any, labels: Any = None, min_confidence: float = 0.0) -> Answers:
-        """Fit, and answer these same texts in columns, each by a model that has not learned its answer by heart.
+        """Fit, and answer these same texts in columns.
 
-        A labelled text keeps its label, and is flagged for review if the label looks wrong.
+        A labelled text keeps its label. Its confidence is that of a fit without it, and it is flagged if that is low.
         """
-        parts, order = self._fit_and_ask(
-            texts, labels, lambda model, rows, given: model.answer(rows, min_confidence, self.n_jobs, given)
-        )
-        return Answers.concatenate(parts).take(order)
+        strings, given = self._fit_checked(texts, labels, hold_out=True)
+        return self.model_.answer(strings, min_confidence, self.n_jobs, given)
 
     def fit_explain(self, texts: Any, labels: Any = None) -> list[Prediction]:
         """As `fit_answer`, with one `Prediction` per text."""
-        parts, order = self._fit_and_ask(
-            texts, labels, lambda model, rows, given: model.explain(rows, self.n_jobs, given)
-        )
-        predictions = [prediction for part in parts for prediction in part]
-        return [predictions[place] for place in order.tolist()]
+        strings, given = self._fit_checked(texts, labels, hold_out=True)
+        return self.model_.explain(strings, self.n_jobs, given)
 
-    def _fit_and_ask(self, texts: Any, labels: Any, ask: Callable[..., Any]) -> tuple[list[Any], np.ndarray]:
-        """Each fold's result, the fitted model's for rows in no fold, and each text's place among them all."""
-        strings, parsed, folds = self._fit_checked(texts, labels, hold_out=True)
-        parts, asked = [], []
-
-        def ask_about(rows: np.ndarray, model: Model) -> None:
-            parts.append(ask(model, strings.take(rows), (parsed.members[rows], parsed.known[rows])))
-            asked.append(rows)
-
-        for rows, model in folds:
-            ask_about(rows, model)
-        rest = np.ones(len(strings), bool)
-        for rows in asked:
-            rest[rows] = False
-        ask_about(np.flatnonzero(rest), self.model_)
-        return parts, np.argsort(np.concatenate(asked))
-
-    def predict(self, texts: Any) -> Any:
+    def predict(self, texts: Any = None, *, X: Any = None) -> Any:
         """An array with a category for each text; if multi-label, a list of lists."""
-        return self.model_.predict(texts, self.n_jobs)
+        return self.model_.predict(texts if X is None else X, self.n_jobs)
 
-    def predict_proba(self, texts: Any) -> np.ndarray:
+    def predict_proba(self, texts: Any = None, *, X: Any = None) -> np.ndarray:
         """Probabilities, of shape (n_texts, n_categories), in the order of `classes_`."""
-        return self.model_.probabilities(texts, self.n_jobs)
+        return self.model_.probabilities(_either(texts, X), self.n_jobs)
 
-    def score(self, texts: Any, labels: Any, sample_weight: Any = None) -> float:
-        """The share of the labelled texts that get exactly their labels. Unlabelled ones are passed over."""
-        predicted = self.predict(texts)
-        truth = Labels.of(labels, len(predicted), self.model_.categories, self.model_.multi_label)
+    def score(
+        self, texts: Any = None, labels: Any = None, sample_weight: Any = None, *, X: Any = None, y: Any = None
+    ) -> float:
+        """The share of the labelled texts that get exactly their labels, or a child of one that names a parent."""
+        predicted = self.predict(_either(texts, X))
+        truth = Labels.of(_either(labels, y), len(predicted), self.model_.categories, self.model_.multi_label)
         if not truth.known.any():
             raise InputError("None of these texts has a label, so there is nothing to score against.")
-        guesses = Labels.of(predicted, len(predicted), truth.categories, truth.multi_label)
-        right = (truth.members != guesses.members).sum(1) == 0
+        guesses = Labels.of(predicted, len(predicted), truth.categories, truth.multi_label).members
+        under_parents = guesses.multiply(truth.parents)
+        right = (truth.members + under_parents != guesses).sum(1) == 0
+        right &= (under_parents.sum(1) > 0) | (truth.parents.sum(1) == 0)
         return float(
             np.average(right, weights=truth.known * (1 if sample_weight is None else np.asarray(sample_weight)))
         )
@@ -138,3 +131,7 @@ class FoldedClassifier(ClassifierMixin, BaseEstimator):
     def save(self, path: StrPath) -> None:
         """Write a self-contained model file, which `sortal.load` opens."""
         self.model_.save(path)
+
+
+def _either(ours: Any, theirs: Any) -> Any:
+    return ours if theirs is None else theirs

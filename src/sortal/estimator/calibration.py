@@ -1,81 +1,72 @@
-"""Turning scores into probabilities that mean what they say, from texts that the scores' model did not see."""
+"""Stage 4, calibration: turning scores into probabilities that mean what they say."""
+
+from collections.abc import Callable
 
 import numpy as np
+import scipy.sparse as sp
 
 from sortal.inference.links import sigmoid, softmax
+from sortal.matrices import one_hot
+
+Confidence = Callable[[np.ndarray], np.ndarray]
 
 
-def mixing_weights(opinions: np.ndarray, targets: np.ndarray, usual: np.ndarray, firmness: float) -> np.ndarray:
-    """The weights under which the softmax of the mixed `opinions` (n_opinions, n_texts, k) best predicts `targets`.
+def of_the_best(scores: np.ndarray) -> np.ndarray:
+    return softmax(scores).max(1)
 
-    None is negative. They are shrunk toward the direction of `usual`, so that a few labels move them only a little;
-    their overall size is nearly free.
+
+def of_the_set(scores: np.ndarray) -> np.ndarray:
+    return sigmoid(np.abs(scores)).prod(1)
+
+
+def likely_accuracy(first: np.ndarray, spread: np.ndarray, graph: sp.csr_array) -> float:
+    """A guess at the share that is right, for want of labels.
+
+    Where the categories are really there, texts agree with their neighbours, and spreading confirms the first guess.
     """
-    tested = targets.max(0, initial=0) > 0.01  # labels say nothing on how to weigh the categories that they lack
-    if tested.sum() > 1:
-        opinions, targets = opinions[:, :, tested], targets[:, tested]
-    else:
-        opinions, targets = opinions[:, :0], targets[:0]
-    usual = 2 * usual / usual.sum()
-    precision = firmness * (np.eye(len(usual)) - 0.9 * np.outer(usual, usual) / (usual @ usual))
-
-    def loss_and_probabilities(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        probabilities = softmax(np.tensordot(weights.astype(np.float32), opinions, 1))
-        moved = weights - usual
-        return moved @ precision @ moved / 2 - (targets * np.log(probabilities + 1e-12)).sum(), probabilities
-
-    weights = usual
-    loss, probabilities = loss_and_probabilities(weights)
-    for _ in range(20):
-        gradient = np.einsum("onk,nk->o", opinions, probabilities - targets) + precision @ (weights - usual)
-        weighted = opinions * probabilities
-        means = weighted.sum(2)
-        curvature = np.einsum("onk,pnk->op", weighted, opinions) - means @ means.T + precision
-        step = np.linalg.solve(curvature, gradient)
-        while (trial := loss_and_probabilities(weights - step))[0] > loss and np.abs(step).max() > 1e-3:
-            step /= 2
-        weights, (loss, probabilities) = weights - step, trial
-        if np.abs(step).max() < 1e-2:
-            break
-    return (weights.clip(0) if weights.max() > 0 else usual).astype(np.float32)
+    best = spread.argmax(1)
+    neighbours = (graph @ one_hot(best, spread.shape[1])).argmax(1) == best
+    return float(neighbours.mean() ** 1.5 * (first.argmax(1) == best).mean() ** 0.5)
 
 
-def factor_for(scores: np.ndarray, accuracy: float) -> float:
-    """The factor on `scores` under which their mean confidence is `accuracy`."""
-    scores = scores[:: 1 + len(scores) // 2_000]
-    low, high = np.array([0.1, 20]) / (scores.std() + 1e-6)
-    for _ in range(12):
-        middle = float(low * high) ** 0.5
-        low, high = (middle, high) if softmax(middle * scores).max(1).mean() < accuracy else (low, middle)
-    return float(low)
+def factor_for(scores: np.ndarray, accuracy: float, confidence: Confidence = of_the_best) -> float:
+    """The inverse temperature under which the mean confidence of `scores` is `accuracy`."""
+    scores = scores[:: 1 + scores.size // 100_000]
+    low, high = 0.05, 20.0
+    for _ in range(14):
+        middle = (low * high) ** 0.5
+        low, high = (middle, high) if confidence(middle * scores).mean() < accuracy else (low, middle)
+    return low
 
 
-def sharpness(scores: np.ndarray, truth: np.ndarray, usual: float, firmness: float) -> float:
-    """The factor on held-out `scores` that makes their mean confidence equal the share that is right.
+def tested_factor(
+    held_out: np.ndarray, right: np.ndarray, usual: float, worth: float, confidence: Confidence = of_the_best
+) -> float:
+    """The factor on `held_out` scores that makes their mean confidence the share that is `right`.
 
-    `truth` may be probabilities. The factor is shrunk toward `usual`, which is worth `firmness` texts.
+    It is shrunk toward `usual`, which is `worth` so many texts.
     """
-    if not scores.any():
+    if not held_out.any():
         return usual
-    right = truth[np.arange(len(scores)), scores.argmax(1)].sum()
-    return factor_for(scores, (right + firmness * softmax(usual * scores).max(1).mean()) / (len(scores) + firmness))
+    accuracy = (right.sum() + worth * confidence(usual * held_out).mean()) / (len(held_out) + worth)
+    return factor_for(held_out, accuracy, confidence)
 
 
-def thresholds(scores: np.ndarray, truth: np.ndarray, trust: np.ndarray) -> np.ndarray:
+def thresholds(scores: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """For each category, the score over which to choose it: the one that gives the best F1 on these texts.
 
     A threshold shared by all is found first, and a category moves from it the further the more examples it has.
     """
     if not truth.any():
         return np.zeros(scores.shape[1], np.float32)
-    candidates = np.linspace(-4, 2, 49, dtype=np.float32)
-    weighted = truth * trust[:, None]
+    candidates = np.linspace(-4, 3, 57, dtype=np.float32)
+    weighted = truth * weights[:, None]
     hits, chosen = np.zeros((2, len(candidates), scores.shape[1]))
     for at, candidate in enumerate(candidates):
         over = sigmoid(3 * (scores - candidate))  # a soft step, so that one lucky text does not decide
-        hits[at], chosen[at] = (over * weighted).sum(0), trust @ over
+        hits[at], chosen[at] = (over * weighted).sum(0), weights @ over
     examples = weighted.sum(0)
     overall = 2 * hits.sum(1) / (chosen.sum(1) + examples.sum())
     own = candidates[(2 * hits / (chosen + examples + 1e-9)).argmax(0)]
-    shared = candidates[overall.argmax()] * examples.sum() / (examples.sum() + 10)
+    shared = candidates[overall.argmax()] * examples.sum() / (examples.sum() + 3)
     return (shared + (own - shared) * examples / (examples + 30)).astype(np.float32)

@@ -1,6 +1,7 @@
 """The default classifier."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,32 +9,25 @@ from sklearn.utils import check_random_state
 from threadpoolctl import threadpool_limits
 
 from sortal.errors import InputError
-from sortal.estimator.base import Fold, FoldedClassifier
-from sortal.estimator.folding import Folder
+from sortal.estimator.assembly import assemble
+from sortal.estimator.base import FoldedClassifier, HeldOut
 from sortal.estimator.labels import Labels
 from sortal.estimator.learning import learn
-from sortal.estimator.lesson import FOLDS, Lesson
-from sortal.estimator.names import Names
-from sortal.estimator.regression import Linear
-from sortal.estimator.sample import Sample
+from sortal.estimator.problem import Problem
+from sortal.estimator.settings import Settings
 from sortal.files import StrPath
 from sortal.inference import Model
-from sortal.inference.folded import EncoderPart
-from sortal.inference.review import non_answer_entries
-from sortal.matrices import scaled
+from sortal.inference.sentiment import Tones
 from sortal.progress import log
 from sortal.text.languages import function_words, has_stemmer, language_code
+from sortal.text.recognition import language_of
 from sortal.text.strings import Strings
-from sortal.text.tokens import split_words
+from sortal.text.tokens import hash_words
 from sortal.thesaurus import Source, Thesaurus
 from sortal.vectors.static import StaticVectors
-from sortal.views.cues import Cues
 from sortal.views.knowledge import Knowledge
-from sortal.views.pool import Pool
-from sortal.views.views import Views
 
-_LONGEST_NON_ANSWER = 24  # bytes
-_UNSURE, _FEW_LABELS = 0.6, 5
+_LANGUAGE_SAMPLE, _OPENING = 200, 400  # texts, and bytes of each
 
 
 class ConceptClassifier(FoldedClassifier):
@@ -41,20 +35,22 @@ class ConceptClassifier(FoldedClassifier):
 
     Parameters
     ----------
-    categories : list or dict, optional
-        Names, or names with descriptions. A description is a text, a `Concept`, or a list of these.
-        Categories found in the labels are added.
+    categories : Codebook, list or dict, optional
+        A codebook, names, or names with descriptions. A description is a text, a `Concept`, or a list of these.
+        Categories found in the labels are added. "Staff > Attitude" is a parent and its child.
     thesaurus : "wordnet", a path, a `Thesaurus`, a list of these as layers, or None
     language : str
-        The texts' language, such as "de".
+        The texts' language, such as "de". "auto" recognises it.
     other : optional
         The catch-all category, for texts that fit no other. A category called "other" is that by default.
     vectors : str or path, optional
         Static vectors in model2vec's format, as a folder or hub name, in place of the bundled English ones.
-    encoder : str or path, optional
-        A sentence encoder, as a folder or hub name, used as one more view. It is far slower.
+    encoder : "auto", None, a folder, a hub name, or an object with `encode(texts) -> array`
+        What reads whole sentences. "auto" is sortal's own. None leaves words and concepts, which are far faster.
     multi_label : bool
         Whether a text may have several categories, or none. Lists among the labels also switch it on.
+    sentiment : bool
+        Whether to say how positive each text is, as a whole and on each of its categories.
     n_jobs : int, optional
         Threads to use; by default, every core. The answers do not depend on it.
     random_state : int
@@ -66,16 +62,19 @@ class ConceptClassifier(FoldedClassifier):
     ['animals', 'vehicles']
     """
 
+    _settings = Settings()
+
     def __init__(
         self,
         categories: Iterable[Any] | Mapping[Any, Any] | None = None,
         *,
         thesaurus: Source | None = "wordnet",
-        language: str = "en",
+        language: str = "auto",
         other: Any = None,
         vectors: StrPath | None = None,
-        encoder: StrPath | None = None,
+        encoder: Any = "auto",
         multi_label: bool = False,
+        sentiment: bool = False,
         n_jobs: int | None = None,
         random_state: Any = 0,
     ) -> None:
@@ -86,47 +85,30 @@ class ConceptClassifier(FoldedClassifier):
         self.vectors = vectors
         self.encoder = encoder
         self.multi_label = multi_label
+        self.sentiment = sentiment
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def _fit(self, texts: Strings, labels: Labels, hold_out: bool) -> tuple[Model, Iterable[Fold]]:
-        knowledge = self._knowledge()
-        random = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        names = Names.of(labels, self.other, knowledge.thesaurus)
-        sample = Sample.of(texts, labels, random)
-        rows = Strings.concatenate([sample.texts, Strings.of(names.texts)])
-        encoder = self._encoder()
-        encoded = encoder.encode(rows.tolist(), self.n_jobs) if encoder else None
+    def _fit(self, texts: Strings, labels: Labels, hold_out: bool) -> tuple[Model, HeldOut]:
         # Work is shared out among threads in fixed pieces instead, so that their number changes no sum.
         with threadpool_limits(1, "blas"):
-            lesson = _lesson(rows, sample, names, labels, knowledge, encoded, self.n_jobs)
-            learned = learn(lesson, random, self.n_jobs, hold_out)
-        _advise_on_names(labels, lesson, learned.sureness)
-        short = np.flatnonzero(lesson.known & (np.diff(rows.offsets) < _LONGEST_NON_ANSWER))
-        non_answers = non_answer_entries(except_for=split_words(rows.take(short)))
-        blank = np.full(len(labels.categories), -float(labels.multi_label))
-        blank[names.other] += 0.5 * (names.other >= 0)
+            problem = self._problem(texts, labels)
+            tones = _tones(problem.terms.knowledge.language) if self.sentiment else None
+            learned = learn(
+                problem.views, problem.training, lambda: problem.neighbourhood, self._settings, self.n_jobs, hold_out
+            )
+            model = replace(assemble(problem, learned, self.n_jobs), tones=tones)
+        places = problem.sample.places
+        return model, HeldOut(np.where(learned.is_held_out[places] & (places >= 0), places, -1), learned.held_out)
 
-        def models(linears: Iterable[Linear], whole: bool) -> Iterator[Model]:
-            folder = Folder(lesson.views, knowledge, len(labels.categories), non_answers, whole)
-            for linear in linears:
-                part = (
-                    EncoderPart(encoder.source, lesson.views.split(linear.weights)["encoder"].copy())
-                    if encoder
-                    else None
-                )
-                with threadpool_limits(1, "blas"):
-                    table = folder.table(linear, blank, self.n_jobs)
-                yield Model(labels.categories, table, folder.meanings, "concept", labels.multi_label, names.other, part)
+    def _problem(self, texts: Strings, labels: Labels) -> Problem:
+        language = _language_of(texts) if self.language == "auto" else language_code(self.language)
+        encoder = None if self.encoder is None else _open_encoder(self.encoder, language)
+        random = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        knowledge = self._knowledge(language)
+        return Problem.of(texts, labels, self.other, knowledge, encoder, self._settings, random, self.n_jobs)
 
-        folds = np.append(lesson.folds, -1)[sample.places]
-        folds[~labels.known & (folds < FOLDS)] = -1  # the copy of a labelled text should profit from that label
-        held_out = (np.flatnonzero(folds == fold) for fold in learned.without)
-        (model,) = models([learned.linear], whole=True)
-        return model, zip(held_out, models(learned.without.values(), whole=False), strict=True)
-
-    def _knowledge(self) -> Knowledge:
-        language = language_code(self.language)
+    def _knowledge(self, language: str) -> Knowledge:
         if not function_words(language) and not has_stemmer(language):
             log.warning(
                 "sortal has no stems or function words for the language %r. Is that the code you meant?", language
@@ -136,45 +118,27 @@ class ConceptClassifier(FoldedClassifier):
             thesaurus = None  # it would explain the German "Rat" as a rodent
         return Knowledge.of(thesaurus, StaticVectors.open(self.vectors), language)
 
-    def _encoder(self) -> Any:
-        if self.encoder is None:
-            return None
-        from sortal.vectors.encoder import open_encoder
 
-        return open_encoder(self.encoder)
-
-
-def _lesson(
-    rows: Strings, sample: Sample, names: Names, labels: Labels, knowledge: Knowledge, encoded: Any, n_jobs: int | None
-) -> Lesson:
-    n_texts, n_categories = sample.targets.shape
-    pool = Pool.of(rows, np.append(sample.known, np.ones(n_categories, bool)), knowledge, n_jobs)
-    named = names.meaningful(pool.counts[n_texts:], pool)
-    for place in np.flatnonzero(~named & ~sample.targets.any(0)):
-        if place != names.other:
-            raise InputError(
-                f"The category {labels.categories[place]!r} has no known word in its name, and no labelled text. "
-                "Describe it in a few words, or label some of its texts."
-            )
-    cues = Cues.of(scaled(pool.counts[n_texts:], named), pool.rows, names.concepts, knowledge)
-    trust = np.append(sample.known * (1 + np.log(sample.copies.clip(1))), named).astype(np.float32)
-    targets = np.vstack([sample.targets, np.eye(n_categories, dtype=np.float32)])
-    return Lesson(
-        Views(pool, knowledge, cues, encoded, n_jobs),
-        targets,
-        trust > 0,
-        trust,
-        n_texts,
-        names.other,
-        labels.multi_label,
-    )
+def _language_of(texts: Strings) -> str:
+    openings = texts.take(np.arange(len(texts)), _OPENING)
+    chosen = np.unique(hash_words(openings), return_index=True)[1][:_LANGUAGE_SAMPLE]
+    language = language_of(openings.take(chosen).tolist())
+    if language != "en":
+        log.info("The texts seem to be in the language %r. If they are not, name theirs with --language.", language)
+    return language
 
 
-def _advise_on_names(labels: Labels, lesson: Lesson, sureness: float) -> None:
-    few = lesson.targets[lesson.labelled].sum(0) < _FEW_LABELS
-    bare = [place for place in np.flatnonzero(few) if not labels.entries[place].description and place != lesson.other]
-    if bare and sureness < _UNSURE:
-        log.info(
-            "The category names say little about these texts. A few typical words for each category, "
-            "as its description, often help more than thirty labels."
-        )
+def _open_encoder(source: Any, language: str) -> Any:
+    from sortal.vectors.encoder import open_encoder  # words alone do without onnxruntime
+
+    return open_encoder(source, language)
+
+
+def _tones(language: str) -> Tones:
+    """Sentiment is always read by the default encoder, whichever sorts the texts."""
+    from sortal.vectors.library import Library
+
+    encoder = _open_encoder("auto", language)
+    if not (library := encoder and Library.of(encoder)):
+        raise InputError("Sentiment needs sortal's own encoder, which could not be had. The notice above has the fix.")
+    return Tones(encoder, library.tones)

@@ -1,88 +1,88 @@
-"""Collapsing a regression over the views into one table of terms by categories."""
+"""Collapsing the views' weights into one table of terms by categories."""
 
-from functools import lru_cache, partial
+from collections.abc import Sequence
 
 import numpy as np
-import scipy.sparse as sp
 
-from sortal.estimator.regression import Linear
-from sortal.inference.meanings import Meanings
+from sortal.estimator.fitting import Linear
 from sortal.inference.table import FoldedTable, quantise
-from sortal.kernels import blocks, side_by_side
-from sortal.matrices import heaviest, scaled_columns, shares
+from sortal.kernels import blocks, in_threads
+from sortal.matrices import places_in, scaled
 from sortal.text.terms import renumbered
-from sortal.thesaurus import Thesaurus
-from sortal.views.knowledge import Knowledge
+from sortal.views.base import Folded
+from sortal.views.knowledge import TermRows
 from sortal.views.lexicon import Lexicon
-from sortal.views.views import Views
+from sortal.views.terms import Terms
 
 _MOST_CELLS = 60_000_000  # terms times categories, at two bytes each
-_BLOCK = 8_192
-_SURE_SENSE = 0.45
-_THINGS_FIRST = 4  # "mouse" is better explained as the device than as "to use a mouse"
-_ABSTRACT = 3_000  # a concept with this many under it, such as "act" or "entity", explains nothing
+_BLOCK_CELLS = 2_000_000
 
 
-class Folder:
-    """The table's rows are the pool's words and pairs and, if `whole`, as many of the lexicon's other terms as fit."""
-
-    def __init__(
-        self, views: Views, knowledge: Knowledge, n_categories: int, extra_entries: np.ndarray, whole: bool
-    ) -> None:
-        self._views, self._lexicon, pool = views, Lexicon.of(knowledge), views.pool
-        n_pairs = pool.pairs.shape[1]
-        unseen = np.full(len(self._lexicon), whole)
-        unseen[pool.words[pool.words < len(unseen)]] = False
-        self._unseen = np.flatnonzero(unseen)[: max(_MOST_CELLS // n_categories - len(pool.words) - n_pairs, 0)]
-        terms = np.concatenate([pool.words, pool.n_words + np.arange(n_pairs), self._unseen])
-        rows = np.full(pool.n_words + n_pairs, -1)
-        rows[terms] = np.arange(len(terms))
-        self._entries = np.concatenate([renumbered(pool.entries, rows), extra_entries])
-
-        no_senses = sp.csr_array((n_pairs, pool.senses.shape[1]), dtype=np.float32)
-        candidates = sp.vstack([pool.senses, no_senses, self._lexicon.senses[self._unseen]], format="csr")
-        self.meanings = _meanings(candidates, knowledge.thesaurus)
-
-    def table(self, linear: Linear, blank: np.ndarray, n_jobs: int | None) -> FoldedTable:
-        views, pool = self._views, self._views.pool
-
-        def fold_seen(terms: slice) -> tuple[np.ndarray, np.ndarray]:
-            return views.fold(pool.rows.part(terms), pool.weights[terms], linear.weights)
-
-        def fold_unseen(terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            return views.fold(self._lexicon.rows(terms), np.ones(len(terms), np.float32), linear.weights)
-
-        jobs = [
-            *(partial(fold_seen, block) for block in blocks(len(pool.words), _BLOCK)),
-            partial(views.fold_pairs, linear.weights),
-            *(partial(fold_unseen, self._unseen[block]) for block in blocks(len(self._unseen), _BLOCK)),
-        ]
-        weights, norms = map(np.concatenate, zip(*side_by_side(n_jobs, *jobs), strict=True))
-        offsets = np.stack([linear.offsets, blank]).astype(np.float32)
-        return FoldedTable(self._entries, *quantise(weights), offsets, norms, views.floor, pool.pair_window)
+def folded_views(linear: Linear) -> list[Folded]:
+    """Each view's part of the model."""
+    views, k = linear.prior.views, linear.offsets.shape[1]
+    parts = []
+    for place, (view, strength) in enumerate(zip(views, linear.prior.strengths.tolist(), strict=True)):
+        if strength or place in linear.weights:
+            nothing = np.zeros((view.features.width if view.features else 0, k), np.float32)
+            parts.append(view.fold(linear.weights.get(place, nothing), strength))
+    return parts
 
 
-def _meanings(candidates: sp.csr_array, thesaurus: Thesaurus | None) -> Meanings:
-    """One sense for each term. `because` shows it only for a word that is surely a noun, and surely in that sense."""
-    if thesaurus is None:
-        return Meanings.of(None, np.full(candidates.shape[0], -1))
-    things = _is_thing(thesaurus)
-    senses, sureness = heaviest(shares(scaled_columns(candidates, np.where(things, _THINGS_FIRST, 1))))
-    sure = (sureness >= _SURE_SENSE) & (candidates @ things.astype(np.float32) >= _SURE_SENSE)
-    senses = np.where(sureness > 0, senses, -1)
-    return Meanings.of(thesaurus, senses, sure & _has_plain_broader(thesaurus)[senses])
+class TableRows:
+    """The terms that a model has: as many of the lexicon's as fit, in its order, then the texts' own, then pairs.
 
+    Neither their choice nor their order depends on a word that only one unlabelled text had.
+    """
 
-def _is_thing(thesaurus: Thesaurus) -> np.ndarray:
-    return np.isin(thesaurus.pos, (0, ord("n")))
+    def __init__(self, terms: Terms, width: int, centres: bool) -> None:
+        """If it `centres`, a term's weights sum to 0, which changes no softmax and shows what speaks for what."""
+        self.centres = centres
+        self._terms, self.lexicon, pool = terms, Lexicon.of(terms.knowledge), terms.pool
+        room = _MOST_CELLS // width - pool.shared.sum() - pool.pairs.shape[1]
+        kept = np.arange(pool.n_words) < min(len(self.lexicon), room)
+        kept[pool.words[pool.shared]] = True
+        self.words = np.flatnonzero(kept)
 
+    def rows(self, words: np.ndarray) -> TermRows:
+        pool, listed = self._terms.pool, np.searchsorted(words, len(self.lexicon))
+        rows = self.lexicon.rows(words[:listed])
+        if listed == len(words):
+            return rows
+        return TermRows.concatenate([rows, pool.rows.part(places_in(pool.words, words[listed:]))])
 
-@lru_cache(maxsize=2)
-def _has_plain_broader(thesaurus: Thesaurus) -> np.ndarray:
-    """Per concept, and False for -1: whether it is a thing whose broader concept a reader would find telling."""
-    narrower = thesaurus.links("narrower")
-    under = step = np.ones(len(thesaurus), np.float32)
-    for _ in range(6):
-        step = narrower @ step
-        under = under + step
-    return np.append(_is_thing(thesaurus) & (thesaurus.links("broader") @ (under >= _ABSTRACT) == 0), False)
+    def table(
+        self,
+        linears: Sequence[Linear],
+        pair_norms: np.ndarray,
+        blank: np.ndarray,
+        extra_entries: np.ndarray,
+        n_jobs: int | None,
+    ) -> FoldedTable:
+        """The `linears` stand side by side. `blank` is the score of a text with no known term."""
+        terms, pool, k, n_words = self._terms, self._terms.pool, len(blank), len(self.words)
+        models = list(map(folded_views, linears))
+        weights = np.zeros((n_words + len(pair_norms), len(models), k), np.float32)
+        norms = np.append(np.zeros(n_words, np.float32), pair_norms)
+        counted = np.append(pool.weights, 1)[places_in(pool.words, self.words)].astype(np.float32)
+
+        def fold(block: slice) -> None:
+            rows = self.rows(self.words[block])
+            norms[block] = terms.norms(rows) * counted[block] ** 2
+            for at, parts in enumerate(models):
+                own = sum((part.terms(rows) for part in parts if part.terms), weights[block, at])
+                weights[block, at] = scaled(centred(own), counted[block])
+
+        def centred(scores: np.ndarray) -> np.ndarray:
+            return scores - scores.mean(-1, keepdims=True) if self.centres else scores
+
+        in_threads(fold, blocks(n_words, _BLOCK_CELLS // max(k, 250)), n_jobs)
+        for at, parts in enumerate(models):
+            weights[n_words:, at] += sum(part.pairs for part in parts if part.pairs is not None)
+        numbers = np.full(pool.n_words + len(pair_norms), -1)
+        numbers[np.append(self.words, pool.n_words + np.arange(len(pair_norms)))] = np.arange(len(weights))
+        entries = np.concatenate([renumbered(pool.entries, numbers), extra_entries])
+        starts = [centred(linear.offsets.sum(0) + linear.prior.offsets.sum(0)) for linear in linears]
+        offsets = np.stack([np.concatenate(starts), np.tile(blank, len(models))]).astype(np.float32)
+        table = quantise(weights.reshape(len(weights), -1))
+        return FoldedTable(entries, *table, offsets, norms, terms.floor, pool.pair_window)

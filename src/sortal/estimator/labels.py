@@ -1,7 +1,8 @@
 """The categories and labels that users pass to `fit`, checked and numbered."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +10,10 @@ import numpy as np
 import scipy.sparse as sp
 
 from sortal import limits
-from sortal.codebook import Category, as_codebook
+from sortal.codebook import Category, Codebook, as_codebook, leaves_of, levels_of
 from sortal.errors import InputError, LimitError
+from sortal.inference.tree import Tree
+from sortal.matrices import one_hot
 from sortal.text.strings import is_missing, offsets_of, one_column
 
 _CAMEL_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
@@ -19,13 +22,17 @@ _SEVERAL = (list, tuple, set, frozenset, np.ndarray)
 
 @dataclass(frozen=True)
 class Labels:
-    """`categories` is sorted, as scikit-learn expects: the union of those named and those found in the labels."""
+    """`categories` is sorted, as scikit-learn expects: those named or found in the labels that have none under them."""
 
     categories: list[Any]
+    paths: list[Any]  # the same, unless the labels stand for the names by their places
     entries: list[Category]  # per category: what the codebook says of it
     members: sp.csr_array  # bool (n_texts, n_categories)
+    parents: sp.csr_array  # the same: the categories under a text's labels that name only a parent
     known: np.ndarray  # bool (n_texts,): which texts are labelled
+    weights: np.ndarray  # float32 (n_texts,): how much each text's labels count
     multi_label: bool
+    codebook: Codebook  # as it was given
 
     @classmethod
     def of(
@@ -44,14 +51,31 @@ class Labels:
         book = as_codebook(categories)
         described = dict.fromkeys([] if other is None else [other]) | dict(zip(book.paths, book, strict=True))
         found = [label for row in rows for label in row]
-        names = sorted({**described, **dict.fromkeys(found)}, key=lambda name: (isinstance(name, str), name))
+        distinct, leaves = list(dict.fromkeys(found)), sorted(leaves_of(described), key=_order)
+        coded = _are_places(distinct, leaves)
+        paths = {label: leaves[label] for label in distinct} if coded else _paths_of(distinct, described)
+        everything = sorted({**described, **dict.fromkeys(paths.values())}, key=_order)
+        names = leaves_of(everything)
         _check_count(names, multi_label and bool(known.any()))
-        _check_spellings(names, described)
-        places = {name: place for place, name in enumerate(names)}
-        columns = np.array([places[label] for label in found], np.int32)
+        _check_spellings(everything, described)
+
+        places, tree = {name: place for place, name in enumerate(names)}, Tree(names)
+        exact, under = (sp.lil_array((len(paths), len(names)), dtype=bool) for _ in range(2))
+        for number, path in enumerate(paths.values()):
+            below = [places[path]] if path in places else tree.under(path)
+            (exact if len(below) == 1 else under)[number, below] = True
+        numbers = {label: number for number, label in enumerate(paths)}
+        columns = np.array([numbers[label] for label in found], np.int32)
         parts = np.ones(len(columns), bool), columns, offsets_of(list(map(len, rows)))
-        members = sp.csr_array(parts, shape=(n_texts, len(names)))
-        return cls(names, [described.get(name) or Category(name) for name in names], members, known, multi_label)
+        given = sp.csr_array(parts, shape=(n_texts, len(paths)))
+        members, parents = (sp.csr_array(given @ each.tocsr()) for each in (exact, under))
+        if parents.nnz:  # a parent beside one of its children adds nothing
+            branches = one_hot(tree.nodes[0], len(names)).astype(bool)
+            parents = sp.csr_array(parents > members @ branches @ branches.T)
+        members.sort_indices()
+        entries = [described.get(name) or Category(name) for name in names]
+        categories, weights = list(range(len(names))) if coded else names, np.ones(n_texts, np.float32)
+        return cls(categories, names, entries, members, parents, known, weights, multi_label, book)
 
     def indices(self) -> np.ndarray:
         """int32 (n_texts,): each text's first category as a place in `categories`, or -1."""
@@ -62,6 +86,23 @@ class Labels:
 def name_as_words(category: Any) -> str:
     """A category's name as a text: `lateDelivery` and `late_delivery` both read as two words."""
     return _CAMEL_JOINT.sub(" ", category).replace("_", " ") if isinstance(category, str) else ""
+
+
+def _order(name: Any) -> tuple[bool, Any]:
+    return isinstance(name, str), name
+
+
+def _paths_of(labels: Iterable[Any], described: Mapping[Any, Any]) -> dict[Any, Any]:
+    """What each label stands for: itself, or the one listed category of which it is the last name."""
+    uses = Counter(name for path in described for name in levels_of(path))
+    short = {levels_of(path)[-1]: path for path in described if uses[levels_of(path)[-1]] == 1}
+    return {label: short.get(label, label) for label in labels}
+
+
+def _are_places(labels: list[Any], names: list[Any]) -> bool:
+    """scikit-learn's `cross_val_predict` and `VotingClassifier` give labels as their places among the sorted names."""
+    are_words = len(names) > 1 and all(isinstance(name, str) and not name.strip().isdigit() for name in names)
+    return are_words and bool(labels) and all(type(label) is int and 0 <= label < len(names) for label in labels)
 
 
 def _plain(value: Any) -> Any:

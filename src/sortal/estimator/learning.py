@@ -1,132 +1,136 @@
-"""From a lesson to the model's weights: a first guess, self-training, and one last regression on labels and guesses."""
+"""The four stages in order: a prior, spreading, the fit, and calibration."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from sortal.estimator.calibration import factor_for, mixing_weights, sharpness, thresholds
-from sortal.estimator.clusters import Clusters
-from sortal.estimator.lesson import FOLDS, Lesson, folds_needed
-from sortal.estimator.opinions import Opinion, first_guesses
-from sortal.estimator.regression import Linear, regress
+from sortal.estimator.calibration import factor_for, likely_accuracy, of_the_best, of_the_set, tested_factor, thresholds
+from sortal.estimator.fitting import FirstGuess, Linear, first_guess, fit
+from sortal.estimator.prior import Prior, prior_of
+from sortal.estimator.settings import Settings
+from sortal.estimator.spreading import FEWEST_TEXTS, Neighbourhood, spread
+from sortal.estimator.training import TrainingSet
 from sortal.inference.links import softmax
 from sortal.kernels import in_threads
 from sortal.progress import track
+from sortal.views.base import View
 
-_PENALTY = 0.015
-_STEPS, _HURRIED_STEPS, _HURRY = 20, 14, 8_000  # on more rows than that, the last steps cost seconds and gain little
-_GUESS_TRUST = 0.3  # of a sure guess, against a label's 1
-_MANY_LABELS, _MANY_GUESSES = 40, 1_000  # per category, and in all: from here on the first guess adds little
-_FEWEST_TO_CLUSTER = 20
+_UNTESTED = 0.8  # the factor on scores where there are too few texts to judge by
+_SHARPENING = 1.25  # of the guesses that the last fit learns from
 
 
 class Learned(NamedTuple):
     linear: Linear
-    without: dict[int, Linear]  # by fold: learned without that fold's texts
-    sureness: float  # the mean confidence of the guesses
+    held_out: np.ndarray  # (n_texts, n_categories): for a text in a fold, its scores without its own label
+    is_held_out: np.ndarray
+    accuracy: float  # the mean confidence to be expected
 
 
-def learn(lesson: Lesson, random: np.random.Generator, n_jobs: int | None, every_fold: bool) -> Learned:
+class Guesses(NamedTuple):
+    first: FirstGuess
+    scores: np.ndarray  # every row's logits after spreading
+    factor: float  # that which calibrates them
+
+
+def learn(
+    views: Sequence[View],
+    training: TrainingSet,
+    around: Callable[[], Neighbourhood],
+    settings: Settings,
+    n_jobs: int | None = None,
+    every_fold: bool = False,
+) -> Learned:
     """Only as many folds are held out as calibration needs, unless `every_fold` is wanted."""
-    labelled, unlabelled, n_categories = lesson.labelled, lesson.unlabelled, lesson.targets.shape[1]
-    if lesson.multi_label and not lesson.targets[labelled].any(1).all():
-        unlabelled = unlabelled[:0]  # a guess always names a category, and here a text may have none
-    measuring = range(folds_needed(len(labelled)))
-    if len(unlabelled) > max(len(labelled), _FEWEST_TO_CLUSTER):
-        measuring = range(FOLDS, FOLDS + folds_needed(len(unlabelled)))
-    folds = np.unique(lesson.folds[: lesson.n_texts]).tolist() if every_fold else list(measuring)
-    # With little to go on, the last regression only corrects the first guess, which keeps the names at full weight.
-    head_start = 2 * max(0, 1 - len(labelled) / n_categories / _MANY_LABELS) / (1 + len(unlabelled) / _MANY_GUESSES)
-    stages = iter(track(range(3), "Learning", 3))
+    stages, folds = iter(track(range(3), "Learning", 3)), training.folds_needed(every_fold)
+    single = training.with_one_category_each() if training.multi_label else training
+    (n_rows, k), width = training.targets.shape, single.targets.shape[1]
 
     next(stages)
-    firsts, beliefs = [], lesson.targets.copy()
-    if len(unlabelled) or head_start:
-        n_folds = min(FOLDS, len(labelled)) if every_fold and head_start else folds_needed(len(labelled))
-        firsts = first_guesses(lesson, n_folds, n_jobs)
+    prior = prior_of(views, width, single.other, settings)
+    single = single.with_choices_made(prior.scores(n_rows))
+    first = first_guess(prior, single, folds, settings, n_jobs)
     next(stages)
-    if len(unlabelled):
-        beliefs[unlabelled] = _self_train(lesson, firsts, random, n_jobs)[unlabelled]
+    guesses = _guesses(first, single, folds, around, settings)
     next(stages)
-    targets, trust = _targets(lesson, beliefs, unlabelled)
-    gains = lesson.views.gains(_view_shares((len(labelled) + len(unlabelled) / 10) / n_categories))
-
-    def fit_without(fold: int | None) -> Linear:
-        rows = np.flatnonzero((trust > 0) & (lesson.folds != fold))
-        first = firsts[0 if fold is None or fold >= FOLDS else 1 + fold] if head_start else None
-        linear = lesson.blank()
-        if len(rows):
-            linear = regress(
-                lesson.views.design.take(rows),
-                gains,
-                targets[rows],
-                trust[rows],
-                penalty=_PENALTY,
-                steps=_STEPS if lesson.n_texts <= _HURRY else _HURRIED_STEPS,
-                bias=1.0 if lesson.multi_label else 0.01,
-                start=head_start * first.scores[rows] if first else None,
-                separately=lesson.multi_label,
-            )
-        return linear.plus(first.linear.scaled(head_start)) if first else linear
-
-    linear, *others = in_threads(fit_without, [None, *folds], n_jobs)
-    without = dict(zip(folds, others, strict=True))
+    training = training.with_choices_made(guesses.scores[:, :k])
+    learned = (_learn_several if training.multi_label else _learn_one)(guesses, training, folds, settings, n_jobs)
     next(stages, None)
-
-    rows = np.flatnonzero(np.isin(lesson.folds, measuring))
-    scores = np.zeros_like(targets[rows])
-    for fold in measuring:
-        own = lesson.folds[rows] == fold
-        scores[own] = without[fold].scores(lesson.views.design.take(rows[own]))
-    if lesson.multi_label:
-        shifts = thresholds(scores, targets[rows], trust[rows])
-        linear, *others = (each.scaled(1, shifts) for each in (linear, *others))
-    else:
-        factor = sharpness(scores, beliefs[rows], usual=0.7, firmness=10)
-        linear, *others = (each.centred().scaled(factor) for each in (linear, *others))
-    sureness = float(beliefs[unlabelled].max(1).mean()) if len(unlabelled) else 1.0
-    return Learned(linear, dict(zip(folds, others, strict=True)), sureness)
+    return learned
 
 
-def _self_train(lesson: Lesson, firsts: list[Opinion], random: np.random.Generator, n_jobs: int | None) -> np.ndarray:
-    """float32 (n_texts, n_categories): each text's probabilities, once the clusters have had their say."""
-    texts, n_folds = np.arange(lesson.n_texts), folds_needed(len(lesson.labelled))
-    if len(texts) < _FEWEST_TO_CLUSTER:
-        return softmax(firsts[0].scores[texts])
-    clusters, visible = Clusters(lesson.views, texts, random), lesson.visible(n_folds)
-
-    def refine(run: int) -> np.ndarray:
-        first = firsts[run].scores[texts]
-        return np.stack([first, clusters.refine(first, lesson.shares[texts], visible[run][texts], lesson.other)])
-
-    opinions, *runs = in_threads(refine, range(1 + n_folds), n_jobs)
-    unseen, truth = lesson.held_out(runs, len(opinions))
-    weights = mixing_weights(unseen, truth, np.array([0.0, 1.0]), firmness=10)
-    scores = np.tensordot(weights, opinions, 1)
-    usual = factor_for(scores, clusters.likely_accuracy(*opinions))
-    return softmax(scores * sharpness(np.tensordot(weights, unseen, 1), truth, usual, firmness=20))
+def _guesses(
+    first: FirstGuess, training: TrainingSet, folds: range, around: Callable[[], Neighbourhood], settings: Settings
+) -> Guesses:
+    scores, usual = first.scores, _UNTESTED
+    if len(scores) >= FEWEST_TEXTS and not training.known.all():
+        neighbourhood = around()
+        scores = spread(scores, training, neighbourhood, settings)
+        usual = factor_for(scores, likely_accuracy(first.scores, scores, neighbourhood.graph))
+    # Where a category's only label is held out, the answer is worse than any that the whole fit will give.
+    rows = np.intersect1d(training.tested, np.flatnonzero(np.isin(training.folds, folds)))
+    right = training.targets[rows, scores[rows].argmax(1)]
+    return Guesses(first, scores, tested_factor(scores[rows], right, usual, settings.estimate_worth))
 
 
-def _targets(lesson: Lesson, beliefs: np.ndarray, unlabelled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's target, and how much it counts: a guess by its confidence, and any text less in a large category."""
-    targets, trust = beliefs.copy(), lesson.trust.copy()
-    targets[unlabelled] = softmax(2.5 * np.log(beliefs[unlabelled] + 1e-9))
-    trust[unlabelled] = _GUESS_TRUST * targets[unlabelled].max(1)
-    if not lesson.multi_label and trust.any():
-        sizes = trust @ targets / trust.sum() * targets.shape[1]
-        trust *= targets @ (sizes + 0.05) ** -0.5
-    return targets, trust
+def _learn_one(guesses: Guesses, training: TrainingSet, folds: range, settings: Settings, _: int | None) -> Learned:
+    believed, known = guesses.factor * guesses.scores, training.known
+    sharp = softmax(_SHARPENING * guesses.scores)
+    linear = fit(guesses.first.prior, guesses.first.shares, _with_guesses(training, sharp, settings), settings)
+    in_folds, factor = np.isin(training.folds, folds), guesses.factor
+    accuracy = float(of_the_best(believed[in_folds if known.all() and in_folds.any() else ~known | known.all()]).mean())
+    if (~known).sum() >= FEWEST_TEXTS:
+        factor = factor_for(linear.scores(len(known))[~known], accuracy)
+    n_texts = len(training.passages.strings)
+    return Learned(linear.scaled(factor), believed[:n_texts], in_folds[:n_texts], accuracy)
 
 
-def _view_shares(texts_per_category: float) -> dict[str, float]:
-    """Vectors generalise from a few examples, and exact words pay off with many."""
-    dense = 0.2 + 2 / (1 + texts_per_category / 8)
-    return {
-        "vector": 0.6 * dense,
-        "meaning": dense,
-        "encoder": 1 + 3 * dense,
-        "cue": 0.2 * dense,
-        "stem": 2,
-        "concept": 1.5,
-        "pair": 2,
-    }
+def _learn_several(
+    guesses: Guesses, training: TrainingSet, folds: range, settings: Settings, n_jobs: int | None
+) -> Learned:
+    """Each clause is guessed to have one category, or none, and a text to have those of its clauses."""
+    (n_rows, k), passages = training.targets.shape, training.passages
+    wholes, owners, n_passages = passages.offsets[:-1], passages.owners, len(passages.strings)
+    labelled = training.known[wholes]
+    scores = guesses.scores.copy()
+    scores[:n_passages, :k] -= 30 * (labelled[owners, None] & (training.targets[wholes] == 0)[owners])
+    targets = np.where(training.known[:, None], training.targets, softmax(_SHARPENING * scores)[:, :k])
+    targets[wholes[~labelled]] = passages.highest(targets[:n_passages])[~labelled]
+    # Such guesses miss a clause's second category, which labels teach.
+    fading = replace(settings, guess_weight=settings.guess_weight / (1 + len(training.tested) / 10))
+    taught = _with_guesses(training, targets, fading)
+    prior = Prior(guesses.first.prior.views, guesses.first.prior.strengths, guesses.first.prior.offsets[:, :k])
+    linear, *others = in_threads(
+        lambda fold: fit(prior, guesses.first.shares, taught, settings, fold), [None, *folds], n_jobs
+    )
+
+    def pooled(model: Linear) -> np.ndarray:
+        scores = model.scores(n_rows)[:n_passages] - np.float32(settings.clause_penalty or 0)
+        scores[wholes] += settings.clause_penalty or 0
+        return passages.highest(scores)
+
+    scores, in_folds = pooled(linear), np.isin(training.folds[wholes], folds)
+    for fold, model in zip(folds, others, strict=True):
+        own = training.folds[wholes] == fold
+        scores[own] = pooled(model)[own]
+    truth = targets[wholes] > 0.5
+    shifts = thresholds(scores, truth, np.where(labelled, in_folds, settings.estimate_worth / len(wholes) * 2))
+    scores -= shifts
+    columns = np.arange(k) != training.other
+    likely = passages.highest(-np.log(of_the_best(guesses.factor * guesses.scores[:n_passages]))[:, None])
+    usual = factor_for(scores[:, columns], float(np.exp(-likely).mean()), of_the_set) if n_rows >= FEWEST_TEXTS else 1.0
+    right = ((scores > 0) == truth)[in_folds][:, columns].all(1)
+    factor = tested_factor(scores[in_folds][:, columns], right, usual, settings.estimate_worth, of_the_set)
+    accuracy = float(of_the_set(factor * scores[:, columns]).mean())
+    return Learned(linear.scaled(factor, shifts), factor * scores, in_folds, accuracy)
+
+
+def _with_guesses(training: TrainingSet, guesses: np.ndarray, settings: Settings) -> TrainingSet:
+    """A guess counts by how sure it is."""
+    known = training.known
+    sureness = np.maximum(guesses, 1 - guesses).min(1) if training.multi_label else guesses.max(1)
+    weights = np.where(known, training.weights, settings.guess_weight * sureness).astype(np.float32)
+    if len(known) < FEWEST_TEXTS:  # without spreading, a guess only repeats the prior
+        return training
+    return replace(training, targets=np.where(known[:, None], training.targets, guesses), weights=weights)

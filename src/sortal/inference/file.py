@@ -1,24 +1,32 @@
 """The model file: named arrays and JSON, as docs/model-file.md describes."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
 import numpy as np
 
-from sortal.errors import InputError, ModelFileError
+from sortal.errors import InputError, ModelFileError, SortalError
 from sortal.files import StrPath
-from sortal.inference.folded import EncoderPart, Model
+from sortal.inference.familiarity import Familiarity
+from sortal.inference.fitted import FORMAT, Fitted
 from sortal.inference.meanings import Meanings
+from sortal.inference.rules import Rules
+from sortal.inference.scorer import EncoderPart
+from sortal.inference.sentiment import Tones
 from sortal.inference.table import FoldedTable
 from sortal.storage import Arrays, DamagedFileError, load_arrays, save_arrays
 from sortal.text.characters import TOKENISER_RULES
 from sortal.text.index import ENTRY, entries_of
+from sortal.text.signatures import Signatures
 from sortal.text.strings import Strings
 
-FORMAT = 1
+Kind = TypeVar("Kind", bound=Fitted)
+
 _CATEGORY_TYPES = (str, int, float, bool)
 
 
-def save_model(model: Model, path: StrPath) -> None:
+def save_fields(model: Fitted, path: StrPath, more: Mapping[str, Any]) -> None:
+    """`more` is the JSON of the fields that a subclass adds."""
     for category in model.categories:
         if not isinstance(category, _CATEGORY_TYPES):
             raise InputError(f"A model file cannot hold the category {category!r}. Use strings or numbers as labels.")
@@ -33,44 +41,60 @@ def save_model(model: Model, path: StrPath) -> None:
         "broader": meanings.broader,
         **meanings.ids.to_arrays("ids"),
         **meanings.names.to_arrays("names"),
-        **({"encoder": model.encoder.weights} if model.encoder else {}),
     }
-    settings = {
+    settings: dict[str, Any] = {
         "format": FORMAT,
         "tokeniser": TOKENISER_RULES,
-        "method": model.method,
-        "categories": model.categories,
-        "multi_label": model.multi_label,
-        "other": model.other,
-        "encoder": model.encoder.source if model.encoder else None,
-        "scoring": {
-            "scale": table.scale,
-            "floor": table.floor,
-            "pair_window": table.pair_window,
-            "tagged": table.tagged,
-        },
+        "fitted_in": model.format,
+        **{name: getattr(model, name) for name in ("method", "categories", "multi_label", "other", "language")},
+        "scoring": {name: getattr(table, name) for name in ("scale", "floor", "pair_window", "tagged")},
+        "clause_penalty": model.clause_penalty,
+        "networks": [],
+        "more": more,
     }
+    networks: dict[str, int] = {}
+
+    def network_of(encoder: Any) -> int:
+        if encoder.fingerprint not in networks:
+            networks[encoder.fingerprint] = number = len(networks)
+            own_arrays, own_settings = encoder.stored()
+            arrays.update({f"network{number}.{name}": array for name, array in own_arrays.items()})
+            settings["networks"].append(own_settings)
+        return networks[encoder.fingerprint]
+
+    if part := model.encoder:
+        arrays |= {"encoder": part.weights, "signatures": part.signatures.keys, "endings": part.signatures.endings}
+        settings["encoder"] = {"network": network_of(part.encoder), "sure_margin": part.sure_margin}
+    if tones := model.tones:
+        arrays["tones"], settings["tones"] = tones.weights, {"network": network_of(tones.encoder)}
+    if known := model.familiarity:
+        arrays |= {"familiarity.centres": known.centres, "familiarity.mean": known.mean}
+        settings["familiarity"] = {"least": known.least, "variance": known.variance, "n_texts": known.n_texts}
+    if rules := model.rules:
+        settings["rules"] = {"phrases": rules.phrases, "categories": rules.categories, "irregular": rules.irregular}
     save_arrays(path, arrays, settings)
 
 
-def load_model(path: StrPath) -> Model:
+def load_fields(path: StrPath, kind: type[Kind]) -> Kind:
     """Read and check a model. Nothing in the file is ever executed."""
     try:
         arrays, settings = load_arrays(path)
-        later = settings["format"] > FORMAT or settings["tokeniser"] > TOKENISER_RULES
-        model = None if later else _assemble(arrays, settings)
-    except (DamagedFileError, KeyError, TypeError, ValueError) as error:
+        if settings["format"] > FORMAT or settings["tokeniser"] > TOKENISER_RULES:
+            raise ModelFileError(
+                f"{path} comes from a later sortal (format {settings['format']}; this one reads {FORMAT}). "
+                "Upgrade sortal."
+            )
+        additions = _of_format_1 if settings["format"] == 1 else _of_format_2
+        return kind(**_of_every_format(arrays, settings), **additions(arrays, settings))
+    except (LookupError, TypeError, ValueError) as error:
+        if isinstance(error, SortalError) and not isinstance(error, DamagedFileError):
+            raise
         raise ModelFileError(
             f"{path} is not a sortal model, or is damaged. Copy it again, or make it anew with `sortal train`."
         ) from error
-    if model is None:
-        raise ModelFileError(
-            f"{path} comes from a later sortal (format {settings['format']}; this one reads {FORMAT}). Upgrade sortal."
-        )
-    return model
 
 
-def _assemble(arrays: Arrays, settings: dict[str, Any]) -> Model:
+def _of_every_format(arrays: Arrays, settings: dict[str, Any]) -> dict[str, Any]:
     categories, scoring = list(settings["categories"]), settings["scoring"]
     if not all(isinstance(category, _CATEGORY_TYPES) for category in categories):
         raise TypeError("A category is neither a string nor a number.")
@@ -85,13 +109,46 @@ def _assemble(arrays: Arrays, settings: dict[str, Any]) -> Model:
         tagged=bool(scoring["tagged"]),
     )
     ids, names = Strings.from_arrays(arrays, "ids"), Strings.from_arrays(arrays, "names")
-    source = settings["encoder"]
-    return Model(
-        categories=categories,
-        table=table,
-        meanings=Meanings(arrays["senses"], arrays["hinted"] != 0, arrays["broader"], ids, names),
-        method=str(settings["method"]),
-        multi_label=bool(settings["multi_label"]),
-        other=int(settings["other"]),
-        encoder=None if source is None else EncoderPart(str(source), arrays["encoder"].astype(np.float32)),
-    )
+    return {
+        "categories": categories,
+        "table": table,
+        "meanings": Meanings(arrays["senses"], arrays["hinted"] != 0, arrays["broader"], ids, names),
+        "method": str(settings["method"]),
+        "multi_label": bool(settings["multi_label"]),
+        "other": int(settings["other"]),
+    }
+
+
+def _of_format_1(arrays: Arrays, settings: dict[str, Any]) -> dict[str, Any]:
+    if settings["encoder"] is None:
+        return {"format": 1}
+    from sortal.vectors.pretrained import open_pretrained
+
+    part = EncoderPart(open_pretrained(str(settings["encoder"])), arrays["encoder"].astype(np.float32))
+    return {"format": 1, "encoder": part, "parameters": {"encoder": settings["encoder"]}}
+
+
+def _of_format_2(arrays: Arrays, settings: dict[str, Any]) -> dict[str, Any]:
+    def network(number: int) -> Any:
+        from sortal.vectors.encoder import restore_encoder
+
+        start = f"network{number}."
+        own = {name.removeprefix(start): array for name, array in arrays.items() if name.startswith(start)}
+        return restore_encoder(own, settings["networks"][number])
+
+    def number_or_none(value: Any) -> float | None:
+        return None if value is None else float(value)
+
+    networks, language = list(map(network, range(len(settings["networks"])))), str(settings["language"])
+    fields = {**settings["more"], "format": int(settings["fitted_in"]), "language": language}
+    fields["clause_penalty"] = number_or_none(settings["clause_penalty"])
+    if part := settings.get("encoder"):
+        signatures, margin = Signatures(arrays["signatures"], arrays["endings"]), number_or_none(part["sure_margin"])
+        fields["encoder"] = EncoderPart(networks[part["network"]], arrays["encoder"], signatures, margin)
+    if tones := settings.get("tones"):
+        fields["tones"] = Tones(networks[tones["network"]], arrays["tones"])
+    if known := settings.get("familiarity"):
+        fields["familiarity"] = Familiarity(arrays["familiarity.centres"], mean=arrays["familiarity.mean"], **known)
+    if rules := settings.get("rules"):
+        fields["rules"] = Rules(**rules, language=language)
+    return fields

@@ -8,6 +8,9 @@ import numpy as np
 
 from sortal.text.strings import Strings
 
+SENTIMENTS = ("positive", "negative", "neutral", "mixed")
+POSITIVE, NEGATIVE, NEUTRAL, MIXED = range(4)
+
 
 class NamedConcept(str):
     """A concept's name, with its thesaurus `id`. It is all that a model keeps of a concept."""
@@ -23,7 +26,8 @@ class NamedConcept(str):
 class Evidence(NamedTuple):
     """One term's part in a category's score. `text[start:end]` is `word`, the term's first occurrence.
 
-    A sentence encoder's part spans the whole text, and its `word` is "(whole text)".
+    A word's weight includes the sentence encoder's share in it. Where an encoder cannot be split, its part spans the
+    whole text, and its `word` is "(whole text)".
     """
 
     start: int
@@ -38,7 +42,8 @@ class Evidence(NamedTuple):
 class Prediction:
     """The likeliest category of one text. `score` is `baseline` plus the weights of `evidence`, strongest first.
 
-    `review` is empty, or says why a person should look. `categories` is `[category]` unless the model is multi-label.
+    `review` is empty, or says why a person should look. `categories` is `[category]` unless the model is multi-label,
+    and then `quotes` has the clause that gave each. `sentiment` and `sentiments` need `sentiment=True`.
     """
 
     category: Any
@@ -49,6 +54,9 @@ class Prediction:
     score: float
     baseline: float
     evidence: list[Evidence] = field(repr=False)
+    quotes: dict[Any, str] = field(default_factory=dict, repr=False)
+    sentiment: str | None = None
+    sentiments: dict[Any, str] = field(default_factory=dict)
 
 
 class Answers(NamedTuple):
@@ -59,20 +67,19 @@ class Answers(NamedTuple):
     because: Strings
     review: Strings
     chosen: np.ndarray | None  # bool (n_texts, n_categories), if the model is multi-label
+    levels: np.ndarray | None = None  # int8, in a tree: how many levels of the category's path are sure enough to show
+    sentiment: np.ndarray | None = None  # int8: a place in `SENTIMENTS`, or -1 for a text that says nothing
+    sentiments: np.ndarray | None = None  # int8 (n_texts, n_categories): the same, and -1 for a category not chosen
 
     @classmethod
     def concatenate(cls, parts: Sequence["Answers"]) -> "Answers":
-        category, confidence, because, review, chosen = zip(*parts, strict=True)
-        return cls(
-            np.concatenate(category),
-            np.concatenate(confidence),
-            Strings.concatenate(because),
-            Strings.concatenate(review),
-            None if chosen[0] is None else np.concatenate(chosen),
-        )
+        def joined(column: Sequence[Any]) -> Any:
+            return Strings.concatenate(column) if isinstance(column[0], Strings) else np.concatenate(column)
+
+        return cls._make(None if column[0] is None else joined(column) for column in zip(*parts, strict=True))
 
     def take(self, rows: np.ndarray) -> "Answers":
-        chosen = None if self.chosen is None else self.chosen[rows]
-        return Answers(
-            self.category[rows], self.confidence[rows], self.because.take(rows), self.review.take(rows), chosen
-        )
+        def taken(column: Any) -> Any:
+            return column.take(rows) if isinstance(column, Strings) else column[rows]
+
+        return Answers._make(None if column is None else taken(column) for column in self)

@@ -6,23 +6,26 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sortal.inference.prediction import Answers
-from sortal.inference.scoring import EMPTY, NO_KNOWN_WORDS, NON_ANSWER, SCORED
+from sortal.inference.scoring import EMPTY, NO_KNOWN_WORDS, NON_ANSWER, SCORED, UNLIKE
 from sortal.text.index import answer_key, entries_of
 from sortal.text.strings import Strings
 from sortal.text.tokens import hash_words
 
-CLOSE_CALL, UNLIKE, BORDERLINE, WRONG_LABEL, WRONG_LABELS, TOO_DOUBTFUL = range(4, 10)
+CLOSE_CALL, UNSURE, BORDERLINE, WRONG_LABEL, WRONG_LABELS, TOO_DOUBTFUL, NO_CATEGORY, CLASH = range(5, 13)
 MESSAGES = {
     SCORED: "",
     EMPTY: "empty text",
     NON_ANSWER: "not an answer",
     NO_KNOWN_WORDS: "no known words",
-    CLOSE_CALL: "close call between {0} and {1}",
     UNLIKE: "unlike anything in these categories",
+    CLOSE_CALL: "close call between {0} and {1}",
+    UNSURE: "low confidence",
     BORDERLINE: "close call on {0}",
     WRONG_LABEL: "the label looks wrong: it reads like {0}",
     WRONG_LABELS: "the labels look wrong about {0}",
     TOO_DOUBTFUL: "too doubtful to sort: perhaps {0}",
+    NO_CATEGORY: "no category fits: the nearest is {0}",
+    CLASH: "the rules for {0} and {1} clash",
 }
 _NON_ANSWERS = (
     "n a, na, none, nil, null, nan, nothing, no comment, no comments, no answer, not applicable, "
@@ -59,7 +62,7 @@ class Verdicts(NamedTuple):
         shape = (len(MESSAGES), len(categories), len(categories))
         named = self.reasons >= CLOSE_CALL
         cases = np.ravel_multi_index(
-            (self.reasons, self.first * named, self.second * (self.reasons == CLOSE_CALL)), shape
+            (self.reasons, self.first * named, self.second * np.isin(self.reasons, (CLOSE_CALL, CLASH))), shape
         )
         cases, places = np.unique(cases, return_inverse=True)
         parts = zip(*(part.tolist() for part in np.unravel_index(cases, shape)), strict=True)
@@ -69,7 +72,7 @@ class Verdicts(NamedTuple):
         """Leave out the category of an empty text, of a non-answer if there is no catch-all, and of a doubtful text."""
         silent = ~self.labelled & ((self.reasons == EMPTY) | ((self.reasons == NON_ANSWER) & (other < 0)))
         doubtful = ~self.labelled & ~silent & (self.confidence < min_confidence)
-        reasons = np.where(doubtful & (self.reasons == SCORED), TOO_DOUBTFUL, self.reasons)
+        reasons = np.where(doubtful & np.isin(self.reasons, (SCORED, UNSURE)), TOO_DOUBTFUL, self.reasons)
         category = np.where(silent | doubtful, -1, self.category).astype(np.int32)
         chosen = None if self.chosen is None else self.chosen & (category >= 0)[:, None]
         confidence = np.where(silent, 0, self.confidence).astype(np.float32)
@@ -77,34 +80,42 @@ class Verdicts(NamedTuple):
 
 
 def judge_one(
-    probabilities: np.ndarray, category: np.ndarray, statuses: np.ndarray, _: object, labelled: np.ndarray
+    probabilities: np.ndarray, category: np.ndarray, statuses: np.ndarray, labels: Any, labelled: np.ndarray
 ) -> Verdicts:
-    """Verdicts where each text has one `category`: its label if it is `labelled`, and else its likeliest."""
-    rows = np.arange(len(category))
-    confidence = probabilities[rows, category]
-    probabilities[rows, category] = -1
-    rival = probabilities.argmax(1)
-    second = probabilities[rows, rival]
+    """Verdicts where each text has one `category`: among its `labels` if it is `labelled`, and else its likeliest."""
+    rows, others = np.arange(len(category)), probabilities.copy()
+    confidence = believed = probabilities[rows, category]
+    others[rows, category] = -1
+    if labels is not None:  # a parent as a label is as likely as all its children
+        others[labels], believed = -1, (probabilities * labels).sum(1)
+    rival = others.argmax(1)
+    second = others[rows, rival]
     close = (second >= _CLOSE * confidence) & (confidence + second >= _SURE)
-    reasons = np.where(close, CLOSE_CALL, np.where(confidence < _SURE, UNLIKE, SCORED))
-    wrong = confidence < _WRONG * second
-    reasons = np.where(labelled, np.where(wrong, WRONG_LABEL, SCORED), reasons)
-    reasons = np.where(statuses == SCORED, reasons, np.where(labelled, SCORED, statuses))
+    reasons = np.where(close, CLOSE_CALL, np.where(confidence < _SURE, UNSURE, SCORED))
+    wrong = np.isin(statuses, (SCORED, UNLIKE)) & (believed < _WRONG * second)
+    reasons = np.where(labelled, WRONG_LABEL * wrong, np.where(statuses == SCORED, reasons, statuses))
     return Verdicts(category, confidence, reasons, np.where(labelled, rival, category), rival, labelled, None)
 
 
 def judge_many(
-    probabilities: np.ndarray, category: np.ndarray, statuses: np.ndarray, labels: Any, labelled: np.ndarray
+    probabilities: np.ndarray, category: np.ndarray, statuses: np.ndarray, chosen: np.ndarray, labelled: np.ndarray
 ) -> Verdicts:
-    """Verdicts where each category is a yes or no. A text's confidence is that of its least sure one."""
-    chosen = probabilities > 0.5
-    if labels is not None:
-        chosen[labelled] = labels[labelled]
+    """Verdicts where each category is a yes or no. A text's confidence is the chance that all of those are right."""
     sureness = np.where(chosen, probabilities, 1 - probabilities)
-    least, confidence = sureness.argmin(1), sureness.min(1)
-    doubts = np.where(
-        labelled, WRONG_LABELS * (confidence < _WRONG / (1 + _WRONG)), BORDERLINE * (confidence < 1 / (1 + _CLOSE))
+    least, weakest, has_words = sureness.argmin(1), sureness.min(1), np.isin(statuses, (SCORED, UNLIKE))
+    confidence = np.where(has_words | labelled, sureness.prod(1), 0)
+    reasons = np.select(
+        [labelled, statuses != SCORED, ~chosen.any(1), weakest < 1 / (1 + _CLOSE), confidence < _SURE / 2],
+        [WRONG_LABELS * (has_words & (weakest < _WRONG / (1 + _WRONG))), statuses, NO_CATEGORY, BORDERLINE, UNSURE],
     )
-    reasons = np.where(statuses == SCORED, doubts, np.where(labelled, SCORED, statuses))
-    confidence = np.where((statuses == SCORED) | labelled, confidence, 0)
     return Verdicts(category, confidence, reasons, least, least, labelled, chosen)
+
+
+def as_in_format_1(verdicts: Verdicts, probabilities: np.ndarray) -> Verdicts:
+    """A model of format 1 gives the notes that it always gave, and for several categories the least sure one's odds."""
+    reasons, confidence = verdicts.reasons, verdicts.confidence
+    if verdicts.chosen is None:
+        return verdicts._replace(reasons=np.where(reasons == UNSURE, UNLIKE, reasons))
+    weakest = np.where(verdicts.chosen, probabilities, 1 - probabilities).min(1)
+    reasons = np.where(np.isin(reasons, (UNSURE, NO_CATEGORY)), BORDERLINE * (weakest < 1 / (1 + _CLOSE)), reasons)
+    return verdicts._replace(reasons=reasons, confidence=np.where(confidence > 0, weakest, 0))

@@ -8,13 +8,13 @@ Callers pass arrays that `FoldedTable` has checked: nothing here checks a bound.
 import numpy as np
 
 from sortal.kernels import kernel
-from sortal.machine import add_scaled, prefetch
+from sortal.simd import add_scaled, prefetch
 from sortal.text import tokens as tk
 from sortal.text.index import FOUND, FOUND_PER_TOKEN, answer_key, find, has_key
 from sortal.text.tally import TALLY, tally
 from sortal.text.tokens import TOKEN, scan
 
-SCORED, EMPTY, NON_ANSWER, NO_KNOWN_WORDS = range(4)
+SCORED, EMPTY, NON_ANSWER, NO_KNOWN_WORDS, UNLIKE = range(5)  # what became of a text
 _LONGEST_NON_ANSWER = 4
 _AHEAD = 24  # rows: about as many as are added while one comes from memory
 

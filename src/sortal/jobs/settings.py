@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 import sortal
-from sortal.codebook import Codebook
+from sortal.codebook import Codebook, ancestors_of
 from sortal.errors import InputError
 from sortal.files import StrPath
 from sortal.tables.categories import is_category_file, typed_names
@@ -36,9 +36,10 @@ class Settings:
     other: str | None = None
     method: Method = "default"
     thesaurus: Sequence[str] | None = None
-    language: str = "en"
+    language: str = "auto"
     vectors: str | None = None
-    encoder: str | None = None
+    encoder: str = "auto"
+    sentiment: bool = False
     seed: int = 0
 
     @property
@@ -48,7 +49,7 @@ class Settings:
 
     def read(self, path: StrPath, *, needs_labels: bool = False) -> Examples:
         """A file's texts and labels, with the labels spelled as the categories are."""
-        names = self.codebook.paths
+        names = dict.fromkeys(name for path in self.codebook.paths for name in (*ancestors_of(path), path))
         return read_examples(path, self.reading, [*filter(None, [self.other]), *names], needs_labels=needs_labels)
 
     def estimator(self) -> Any:
@@ -60,9 +61,11 @@ class Settings:
             "random_state": self.seed,
         }
         if self.method != "default":
-            given = [name for name in ("other", "vectors", "encoder") if getattr(self, name)]
+            given = [name for name in ("other", "vectors", "sentiment") if getattr(self, name)]
+            given += ["encoder"] * (self.encoder.lower() not in ("auto", "none"))
             if given := given + ["multi-label"] * self._is_multi_label:
                 raise InputError(f"--{given[0]} does not work with --method {self.method}. Leave out one of them.")
+            shared["language"] = "en" if self.language == "auto" else self.language
             return sortal.LatentConceptClassifier(pos=self.method == "latent-pos", **shared)
         other = self.other and next(
             (name for name in self.codebook.paths if name_key(name) == name_key(self.other)), self.other
@@ -70,7 +73,8 @@ class Settings:
         return sortal.ConceptClassifier(
             other=other,
             vectors=self.vectors,
-            encoder=self.encoder,
+            encoder=None if self.encoder.lower() == "none" else self.encoder,
+            sentiment=self.sentiment,
             multi_label=self._is_multi_label,
             **shared,
         )

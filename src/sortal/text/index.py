@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sortal.kernels import kernel
-from sortal.machine import prefetch
+from sortal.simd import prefetch
 from sortal.storage import read_only
 from sortal.text import tokens as tk
 from sortal.text.characters import characters

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sortal.kernels import kernel
-from sortal.machine import prefetch
+from sortal.simd import prefetch
 from sortal.storage import read_only
 from sortal.text.index import PAIR, TermIndex
 from sortal.text.tokens import Tokens, home_slot

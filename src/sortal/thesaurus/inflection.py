@@ -23,6 +23,8 @@ class Inflector:
         """The forms that the rules give. A word with no part of speech is a noun, and may be a plural already."""
         if len(word) < 2 or " " in word or not word[-1].isalpha():
             return []
+        if pos == "n" and len(word) == 2 and word[-1] in _VOWELS:  # "iOS" is no plural of "Io"
+            return []
         if not pos:
             return self._singulars(word) or self.regular(word, "n")
         # "Hopped" is listed, so "hoped" is not a form of "hop".

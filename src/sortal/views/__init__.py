@@ -1,1 +1,1 @@
-"""Texts as numbers: the default classifier's views, and the theses' representations."""
+"""Views: each turns texts, and a codebook's entries, into features."""

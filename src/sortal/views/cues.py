@@ -1,6 +1,4 @@
-"""How strongly each term points at each category, judged from the categories' names and descriptions alone."""
-
-from dataclasses import dataclass
+"""The view of how strongly each term points at each category, judged from the codebook alone."""
 
 import numpy as np
 import scipy.sparse as sp
@@ -16,51 +14,59 @@ from sortal.matrices import (
     unit,
     without_small,
 )
-from sortal.views.knowledge import NARROWER_LINKS, Knowledge, TermRows
+from sortal.views.base import Folded
+from sortal.views.knowledge import NARROWER_LINKS, TermRows
+from sortal.views.terms import Terms
 
 _DEEPEST = 30
 _CHANCE = 0.1  # unrelated words come this near by chance
+_LITERAL = 0.15  # what a word gains, beyond its nearness, by standing in the entry
 
 
-@dataclass(frozen=True)
-class Cues:
-    """A term is a cue if its meaning is near a name's, if it is in the name, or if it lies under the name's concept."""
+class CueView:
+    """A term is a cue if its meaning is near an entry's, if it is in the entry, or if it lies under its concept."""
 
-    directions: np.ndarray  # (n_categories, width)
-    trust_in_vectors: float
-    stems: np.ndarray  # the names' stems, sorted
-    stem_cues: sp.csr_array  # (len(stems), n_categories)
-    concept_cues: sp.csr_array  # (n_concepts, n_categories)
+    name, features, variance = "cues", None, 1.0
 
-    @classmethod
-    def of(cls, names: sp.csr_array, rows: TermRows, pinned: sp.csr_array, knowledge: Knowledge) -> "Cues":
-        """names : tf (n_categories, n_terms); pinned : (n_categories, n_concepts), the concepts that categories are"""
-        names = scaled_columns(names, rows.content)
-        names.eliminate_zeros()
-        named = np.diff(names.indptr) > 0
-        directions = unit(times(names, rows.vectors[:, knowledge.width :]))
+    def __init__(self, terms: Terms, entries: sp.csr_array, pinned: sp.csr_array) -> None:
+        """entries : tf (n_categories, n_terms); pinned : (n_categories, n_concepts), what the categories are"""
+        rows, thesaurus = terms.rows, terms.knowledge.thesaurus
+        entries = scaled_columns(entries, rows.content)
+        entries.eliminate_zeros()
+        named = np.diff(entries.indptr) > 0
+        self.directions = unit(times(entries, rows.meanings))
         if named.sum() > 1:  # what all names share ("diseases") tells none from another
-            directions[named] = unit(directions[named] - directions[named].mean(0))
+            self.directions[named] = unit(self.directions[named] - self.directions[named].mean(0))
 
-        terms = np.unique(names.indices)
-        stems, stem_of = np.unique(rows.stems[terms], return_inverse=True)
-        stem_cues = sp.csr_array(_distinctive(names[:, terms] @ one_hot(stem_of, len(stems))).T)
+        used = np.unique(entries.indices)
+        self._stems, stem_of = np.unique(rows.stems[used], return_inverse=True)
+        self._stem_cues = sp.csr_array(_distinctive(entries[:, used] @ one_hot(stem_of, len(self._stems))).T)
 
-        concepts = without_small(_distinctive(names) @ rows.senses, 0.1)
-        if thesaurus := knowledge.thesaurus:
+        concepts = without_small(_distinctive(entries) @ rows.senses, 0.1)
+        if thesaurus:
             guessed = _under(concepts, thesaurus.links(*NARROWER_LINKS), fade=0.9)
             concepts = 0.3 * guessed + _under(pinned, thesaurus.links("narrower"), fade=1.0)
-        return cls(directions, knowledge.trust_in_vectors, stems, stem_cues, sp.csr_array(concepts.T, dtype=np.float32))
+        self.concept_cues = sp.csr_array(concepts.T, dtype=np.float32)  # (n_concepts, n_categories)
 
-    def of_terms(self, rows: TermRows) -> sp.csr_array:
+        self._vector_weight = terms.knowledge.vector_weight
+        lengths = squares(times(terms.counts[:2_000], rows.meanings))
+        self._scale = 1 / (float(lengths.mean()) ** 0.5 + 1e-3)
+        self.prior = times(terms.counts, self._of(rows))
+
+    def points(self, random: np.random.Generator) -> None:
+        return None
+
+    def fold(self, weights: np.ndarray, strength: float) -> Folded:
+        return Folded(terms=lambda rows: np.float32(strength) * self._of(rows))
+
+    def _of(self, rows: TermRows) -> np.ndarray:
         """float32 (n_terms, n_categories)."""
-        meanings = rows.vectors[:, self.directions.shape[1] :]
-        lengths = np.sqrt(squares(meanings))
-        near = meanings @ self.directions.T - _CHANCE * lengths[:, None]
-        near[~rows.content] = 0
-        literal = one_hot(places_in(self.stems, rows.stems), len(self.stems)) @ self.stem_cues
-        related = scaled(0.15 * literal + rows.senses @ self.concept_cues, lengths)
-        return sp.csr_array(near.clip(0)) * self.trust_in_vectors**2 + related
+        lengths = np.sqrt(squares(rows.meanings))
+        cues = (scaled(rows.meanings @ self.directions.T, 1 / (lengths + 1e-9)) - _CHANCE).clip(0)
+        cues *= (rows.content * self._vector_weight**2).astype(np.float32)[:, None]
+        literal = one_hot(places_in(self._stems, rows.stems), len(self._stems)) @ self._stem_cues
+        cues += (_LITERAL * literal + rows.senses @ self.concept_cues).toarray()
+        return scaled(cues, lengths * self._scale)
 
 
 def _distinctive(names: sp.csr_array) -> sp.csr_array:

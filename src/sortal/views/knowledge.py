@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
+from sortal.kernels import blocks
 from sortal.matrices import (
     places_in,
     presence,
@@ -30,7 +31,7 @@ from sortal.thesaurus import Thesaurus
 from sortal.vectors.static import StaticVectors
 from sortal.views.spelling import letter_runs
 
-CACHE_RULES = 4  # raise it whenever what is cached here or in `lexicon` would come out differently
+CACHE_RULES = 5  # raise it whenever what is cached here or in `lexicon` would come out differently
 SIDE_LINKS = ("derived", "pertains", "domain", "whole", "similar", "attribute", "related")
 NARROWER_LINKS = ("narrower", "part", "domain_member")
 _FAINTEST_CONCEPT = 0.03
@@ -39,13 +40,13 @@ _FAINTEST_CONCEPT = 0.03
 class TermRows(NamedTuple):
     """A row per term in each view."""
 
-    vectors: np.ndarray  # float32 (n, 2 * width): the static vector, then the meaning
+    meanings: np.ndarray  # float32 (n, width): the static vector, mixed with glosses
     concepts: sp.csr_array  # (n, n_concepts + RUN_COLUMNS): senses, spread to related and broader concepts; letter runs
     stems: np.ndarray  # int64: the stem's hash
     content: np.ndarray  # bool: neither a function word nor a number
     senses: sp.csr_array  # (n, n_concepts), rows summing to 1
 
-    def part(self, terms: slice) -> "TermRows":
+    def part(self, terms: slice | np.ndarray) -> "TermRows":
         return TermRows(*(column[terms] for column in self))
 
     @classmethod
@@ -76,7 +77,7 @@ class Knowledge:
         return f"{CACHE_RULES}-{thesaurus}-{self.vectors.fingerprint}-{self.language}"
 
     @property
-    def trust_in_vectors(self) -> float:
+    def vector_weight(self) -> float:
         """The bundled vectors are English. They know enough of other languages to give a name some meaning, no more."""
         return 0.3 if self.language != "en" and self.vectors is StaticVectors.open() else 1.0
 
@@ -93,21 +94,22 @@ class Knowledge:
             return sp.csr_array((len(terms), 0), dtype=np.float32)
         return shares(self.thesaurus.sense_weights(terms).sqrt())
 
-    def pieces(self, terms: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """Each term's static vector, and the number of pieces that make it."""
-        pieces = self.vectors.pieces(terms)
-        return times(pieces, self.vectors.weights), np.diff(pieces.indptr).clip(1).astype(np.float32)
-
     def concept_vectors(self, concepts: np.ndarray) -> np.ndarray:
         """float32 (n, width), unit rows: the glosses of these concepts and of their neighbours."""
         return unit(self._background["concepts"][concepts].astype(np.float32))
+
+    def gloss_cosines(self, direction: np.ndarray) -> np.ndarray:
+        """Each concept's cosine with a unit vector."""
+        concepts = self._background["concepts"]
+        products = [concepts[block].astype(np.float32) @ direction for block in blocks(len(concepts), 2_000)]
+        return np.concatenate(products) / self._background["lengths"]
 
     def gloss_rates(self, stems: np.ndarray) -> np.ndarray:
         """The share of the thesaurus's glosses that have each stem: the background against which a stem is rare."""
         return np.append(self._background["rates"], np.float32(0))[places_in(self._background["stems"], stems)]
 
-    def describe(self, terms: Sequence[str], senses: sp.csr_array, pieces: tuple[np.ndarray, np.ndarray]) -> TermRows:
-        """The rows of `terms`, given what `senses` and `pieces` return for them; the senses may have been reweighed.
+    def describe(self, terms: Sequence[str]) -> TermRows:
+        """The rows of `terms`.
 
         A word's meaning mixes its own vector, the glosses of its senses, and the glosses that use it. Its own vector
         counts less the more pieces it is cut into, since rare words are cut most and their pieces mean least.
@@ -115,8 +117,8 @@ class Knowledge:
         grammar = function_words(self.language)
         content = np.array([term not in grammar and not term.isdigit() for term in terms], bool)
         is_phrase = np.array([" " in term for term in terms], bool)
-        stems = self.stems(terms)
-        vectors, piece_counts = pieces
+        stems, senses, pieces = self.stems(terms), self.senses(terms), self.vectors.pieces(terms)
+        vectors, piece_counts = times(pieces, self.vectors.weights), np.diff(pieces.indptr).clip(1)
         meanings = scaled(unit(vectors), piece_counts**-0.5)
         if self.thesaurus is not None:
             candidates, concepts = used_columns(senses)
@@ -126,15 +128,13 @@ class Knowledge:
             meanings[used] += 0.6 * unit(self._background["usages"][places[used]].astype(np.float32))
         # A vector's own length is a better weight than its IDF; a meaning also counts more where its parts agree.
         weights = (
-            np.sqrt(squares(vectors)) * np.where(content, 1, 0.5 * self.trust_in_vectors) * np.where(is_phrase, 0.6, 1)
+            np.sqrt(squares(vectors)) * np.where(content, 1, 0.5 * self.vector_weight) * np.where(is_phrase, 0.6, 1)
         )
         meanings = scaled(meanings, weights / (squares(meanings) + 1e-12) ** 0.25)
-        counted = ~is_phrase & (content | (self.trust_in_vectors == 1))  # a phrase's words are counted already
-        both = np.hstack([scaled(vectors, counted), meanings])
         concepts = without_small(senses @ self._spread, _FAINTEST_CONCEPT)
         # With no large thesaurus to relate compounds and derived words, their shared runs of letters stand in.
         runs = letter_runs(terms, content & ~is_phrase & (self.language != "en"))
-        return TermRows(both, sp.hstack([concepts, runs], format="csr"), stems, content, senses)
+        return TermRows(meanings, sp.hstack([concepts, runs], format="csr"), stems, content, senses)
 
     @cached_property
     def _spread(self) -> sp.csr_array:
@@ -170,8 +170,10 @@ class Knowledge:
         stems, stem_of = np.unique(self.stems(list(map(fold, tokens.spellings(firsts)))), return_inverse=True)
         ones = np.ones(len(words), np.float32)
         uses = presence(sp.csr_array((ones, (stem_of[words], tokens.owners())), shape=(len(stems), len(glosses))))
+        concepts = to_bytes(glosses + times(around, glosses))[0]
         return {
-            "concepts": to_bytes(glosses + times(around, glosses))[0],
+            "concepts": concepts,
+            "lengths": np.sqrt(squares(concepts.astype(np.float32))) + 1,
             "stems": stems,
             "usages": to_bytes(times(uses, glosses))[0],
             "rates": uses.sum(1) / np.float32(max(len(glosses), 10_000)),  # a short glossary shows no word to be common

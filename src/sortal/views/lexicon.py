@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from sortal.kernels import blocks
-from sortal.matrices import to_bytes
+from sortal.matrices import scaled, times, to_bytes, unit, used_columns
 from sortal.progress import track
 from sortal.storage import Arrays, Stored, cached_arrays
 from sortal.text.characters import fold
@@ -19,11 +19,13 @@ from sortal.text.languages import function_words, stem_words
 from sortal.text.strings import Strings, offsets_of
 from sortal.text.terms import Phrasebook, renumbered
 from sortal.text.tokens import hash_words
+from sortal.vectors.static import StaticVectors
 from sortal.views.knowledge import Knowledge, TermRows
 from sortal.views.spelling import RUN_COLUMNS
 
 _BLOCK = 20_000
 _MISSPELT_WORDS, _SHORTEST_MISSPELT = 5_000, 6
+_IN_USE = 0.3
 
 
 class Lexicon:
@@ -32,8 +34,10 @@ class Lexicon:
     def __init__(self, arrays: Arrays, n_concepts: int) -> None:
         self.terms = Strings.from_arrays(arrays, "terms")
         self.entries = entries_of(*(arrays[name] for name in ENTRY.names or ()))
-        self.typos_from = int(arrays["typos_from"][0])  # the entries from here on are misspellings
+        self.term_keys = np.sort(hash_words(self.terms))
+        self.typo_keys = np.sort(arrays["key"][int(arrays["typos_from"][0]) :])
         self.senses = _sparse(arrays, "senses", n_concepts)
+        self.shown_senses = scaled(self.senses, ~arrays["outdated"])
         self._concepts = _sparse(arrays, "concepts", n_concepts + RUN_COLUMNS)
         self._arrays = arrays
 
@@ -99,13 +103,25 @@ def _compile(knowledge: Knowledge) -> Stored:
 
 
 def _describe(terms: list[str], knowledge: Knowledge) -> Arrays:
-    rows = knowledge.describe(terms, knowledge.senses(terms), knowledge.pieces(terms))
-    vectors, scales = to_bytes(rows.vectors)
+    rows = knowledge.describe(terms)
+    vectors, scales = to_bytes(rows.meanings)
     arrays = {"vectors": vectors, "scales": scales, "stems": rows.stems, "content": rows.content}
+    arrays["outdated"] = _is_outdated(terms, rows.senses, knowledge)
     for name, matrix in ("concepts", rows.concepts), ("senses", rows.senses):
         arrays[f"{name}.data"], arrays[f"{name}.indices"] = matrix.data, matrix.indices.astype(np.int32)
         arrays[f"{name}.sizes"] = np.diff(matrix.indptr).astype(np.int32)
     return arrays
+
+
+def _is_outdated(terms: list[str], senses: sp.csr_array, knowledge: Knowledge) -> np.ndarray:
+    """Common words whose use today, as their vectors have it, is like none of WordNet's senses: "git" is no insult."""
+    if knowledge.thesaurus is None or knowledge.vectors is not StaticVectors.open():
+        return np.zeros(len(terms), bool)
+    pieces, (candidates, concepts) = knowledge.vectors.pieces(terms), used_columns(senses)
+    glosses = unit(times(candidates, knowledge.concept_vectors(concepts)))
+    cosines = np.einsum("tw,tw->t", unit(times(pieces, knowledge.vectors.weights)), glosses)
+    is_own = np.array([term in knowledge.thesaurus.own_terms for term in terms], bool)
+    return (np.diff(pieces.indptr) == 1) & (cosines < _IN_USE) & ~is_own
 
 
 def _by_importance(terms: list[str], knowledge: Knowledge) -> list[str]:

@@ -1,6 +1,5 @@
 """`LatentConceptClassifier`: from texts to features, through EM, to a folded model."""
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,9 +7,9 @@ import scipy.sparse as sp
 from sklearn.utils import check_random_state
 
 from sortal.errors import InputError
-from sortal.estimator.base import Fold, FoldedClassifier
+from sortal.estimator.base import FoldedClassifier, HeldOut
+from sortal.estimator.entries import Entries
 from sortal.estimator.labels import Labels
-from sortal.estimator.names import Names
 from sortal.inference import Model
 from sortal.inference.meanings import Meanings
 from sortal.inference.review import non_answer_entries
@@ -148,7 +147,7 @@ class LatentConceptClassifier(FoldedClassifier):
         if labels.multi_label:
             raise InputError("The latent model gives a text one category. For several, use the default classifier.")
 
-    def _fit(self, texts: Strings, labels: Labels, hold_out: bool) -> tuple[Model, Iterable[Fold]]:
+    def _fit(self, texts: Strings, labels: Labels, hold_out: bool) -> tuple[Model, HeldOut]:
         self._check_options(labels)
         language, random = language_code(self.language), check_random_state(self.random_state)
         thesaurus = None if self.thesaurus is None else Thesaurus.open(self.thesaurus, language)
@@ -157,7 +156,7 @@ class LatentConceptClassifier(FoldedClassifier):
         described = np.flatnonzero(
             (sizes == 0) | [bool(e.description or e.examples or e.concept) for e in labels.entries]
         )
-        names = Strings.of(Names.of(labels, None, thesaurus).texts).take(described)
+        names = Strings.of(Entries.of(labels, None, thesaurus).texts).take(described)
         vocabulary = Vocabulary(Strings.concatenate([texts, names]), thesaurus, language, self.pos)
         topics = np.append(topics, described)
         taught = np.bincount(topics[topics >= 0], vocabulary.counts.sum(axis=1)[topics >= 0])
@@ -179,11 +178,13 @@ class LatentConceptClassifier(FoldedClassifier):
         folds = np.full(len(topics), -1)
         folds[np.argsort(topics[: len(texts)], kind="stable")] = np.arange(len(texts)) % _FOLDS
         folds[np.isin(topics, np.flatnonzero(np.bincount(topics[topics >= 0]) == 1))] = -1
-        held_out = (
-            (np.flatnonzero(folds == fold), _folded(learned_from(np.flatnonzero(folds != fold)), vocabulary, labels))
-            for fold in np.unique(folds[folds >= 0] if hold_out else [])
-        )
-        return _folded(learned, vocabulary, labels), held_out
+        folds[topics < 0] = -1
+        scores = np.zeros((np.count_nonzero(folds >= 0), len(labels.categories)), np.float32)
+        places = np.where((folds >= 0) & hold_out, np.cumsum(folds >= 0) - 1, -1)
+        for fold in np.unique(folds[places >= 0]):
+            rows, without = np.flatnonzero(folds == fold), learned_from(np.flatnonzero(folds != fold))
+            scores[places[rows]] = _folded(without, vocabulary, labels).scores(texts.take(rows), self.n_jobs)
+        return _folded(learned, vocabulary, labels), HeldOut(places[: len(texts)], scores)
 
     def _learn(self, vocabulary: Vocabulary, counts: sp.csr_array, topics: np.ndarray, random: Any) -> _Learned:
         # A word of one unlabelled text teaches nothing, and may be private.

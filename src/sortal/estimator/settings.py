@@ -1,0 +1,41 @@
+"""Every number that the default classifier's stages depend on. `python -m scripts.ablate` shows what each earns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The mappings are by view, and a view that one lacks has no part in that stage."""
+
+    # The prior
+    prior_shares: Mapping[str, float] = field(default_factory=lambda: {"sentences": 3, "cues": 2})
+    prior_spread: float = 2.0  # the standard deviation of its logits
+    faintest: float = 0.04  # a view whose nearnesses vary less than this is mostly noise, and is not blown up
+    recentring: float = 0.25  # of a category's mean nearness: some names are near to every text
+    library: bool = True  # whether a name also recalls the examples of like categories in our library
+    catch_all_share: float = 0.12
+
+    # Spreading
+    point_shares: Mapping[str, float] = field(default_factory=lambda: {"sentences": 4, "meanings": 1.5, "stems": 0.75})
+    rounds: int = 5
+    centre_weight: float = 4.0
+    neighbour_weight: float = 0.3
+    size_weight: float = 0.2
+    temperature: float = 0.4  # of the guesses in each round
+
+    # The fit
+    feature_shares: Mapping[str, float] = field(
+        default_factory=lambda: {"sentences": 5, "meanings": 1.5, "stems": 2, "concepts": 1, "pairs": 2}
+    )
+    penalty: float = 0.03
+    steps: int = 12
+    bias: float = 0.05  # the square of a constant feature, through which labels teach the categories' sizes
+    balance: float = 0.5  # a text counts by its category's size to the minus this
+    guess_weight: float = 0.3  # of a sure guess, against a label's 1
+    parent_weight: float = 0.5  # in a tree, the share of what a category learns that its siblings learn too
+    reweighing: float = 1 / 6  # how far a label can move the views' shares; 0 keeps them
+    clause_penalty: float | None = 1.0  # None reads a text of several categories only as a whole
+
+    # Calibration
+    estimate_worth: float = 15  # in labels: the weight of the accuracy that is estimated without any

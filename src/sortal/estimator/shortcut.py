@@ -1,0 +1,39 @@
+"""For a large job: a model of words alone that answers the texts that it is sure of, sparing the encoder."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from sortal.estimator.fitting import Linear, feature_shares, fit
+from sortal.estimator.prior import prior_of
+from sortal.estimator.settings import Settings
+from sortal.estimator.training import TrainingSet
+from sortal.inference.links import sigmoid, softmax
+from sortal.inference.scorer import margins
+from sortal.views.base import View
+
+_HELD_OUT = 6  # one row in so many
+_LOSS = 0.006  # the share of all answers that it may be expected to spoil
+
+
+def shortcut(
+    word_views: Sequence[View], scores: np.ndarray, training: TrainingSet, settings: Settings
+) -> tuple[Linear, float]:
+    """A model that has learned the whole model's `scores`, and the least margin at which it may stand in for it."""
+    (n_rows, k), multi_label = scores.shape, training.multi_label
+    probabilities, held_out = (sigmoid if multi_label else softmax)(scores), np.arange(n_rows) % _HELD_OUT == 0
+    targets = np.where(training.targets.any(1)[:, None], training.targets, probabilities)
+    taught = replace(training, targets=targets, weights=(~held_out).astype(np.float32))
+    prior = prior_of(word_views, k, training.other, settings).scaled(0.5)
+    linear = fit(prior, feature_shares(word_views, settings), taught, replace(settings, balance=0))
+
+    own, probabilities = linear.scores(n_rows)[held_out], probabilities[held_out]
+    if multi_label:
+        losses = (np.abs(2 * probabilities - 1) * ((own > 0) != (probabilities > 0.5))).sum(1)
+    else:
+        losses = probabilities.max(1) - probabilities[np.arange(len(own)), own.argmax(1)]
+    leads = margins(own, multi_label)
+    order = np.argsort(-leads)
+    affordable = np.searchsorted(np.cumsum(losses[order]), _LOSS * len(own))
+    return linear, float(leads[order[min(affordable, len(own) - 1)]])

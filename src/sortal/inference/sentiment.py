@@ -1,0 +1,34 @@
+"""Whether a text, and what it says of each of its themes, is positive, negative, neutral or mixed."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from sortal.inference.links import softmax
+from sortal.inference.prediction import MIXED, NEGATIVE, POSITIVE
+from sortal.text.clauses import Passages
+
+if TYPE_CHECKING:
+    from sortal.vectors.encoder import Encoder
+
+_PLAIN = 0.7  # a clause this likely to be positive or negative has its own say
+
+
+class Tones(NamedTuple):
+    """A linear model on an encoder's vector, with a last row of offsets: (width + 1, 3), as in `SENTIMENTS`."""
+
+    encoder: "Encoder"
+    weights: np.ndarray
+
+    def probabilities(self, texts: list[str]) -> np.ndarray:
+        vectors = self.encoder.encode(texts, n_jobs=1)
+        return softmax(np.einsum("tw,wk->tk", vectors, self.weights[:-1]) + self.weights[-1])
+
+
+def sentiment_of(probabilities: np.ndarray, passages: Passages, counted: np.ndarray) -> np.ndarray:
+    """int8 (n_texts, m): for each of m choices of passages (n_passages, m), what those say together."""
+    plainly = [passages.highest(counted & (probabilities[:, [tone]] >= _PLAIN)) for tone in (POSITIVE, NEGATIVE)]
+    sums = np.add.reduceat(counted[:, :, None] * probabilities[:, None], passages.offsets[:-1])
+    # A neutral clause takes nothing from a plain one beside it.
+    cases = [plainly[0] & plainly[1], plainly[0], plainly[1]]
+    return np.select(cases, [MIXED, POSITIVE, NEGATIVE], sums.argmax(2)).astype(np.int8)
