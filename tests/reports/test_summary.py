@@ -10,6 +10,7 @@ import sortal
 from sortal.errors import InputError
 from sortal.evaluation.intervals import difference_score
 from sortal.reports.summaries import Question, summarise
+from sortal.reports.summaries.tables import group_tables
 
 
 def cells(table, value="count", keys=("category",)):
@@ -100,6 +101,14 @@ def test_labels_are_found_under_any_name_and_win_unless_a_correction_is_newer():
     marks = {"confidence": 0.9, "because": ["late [a]", "late [a]", "late [a]"], "review": ""}
     frame = pl.DataFrame({"label": ["b", "a", "a"], "predicted": ["a", "c", "a"], **marks})
     assert cells(sortal.summary(frame)) == {"a": 1, "b": 1, "c": 1}
+
+
+def test_a_page_splits_a_large_tree_only_at_the_top_and_where_a_child_differs():
+    children = [f"Staff > kind {n}" for n in range(30)]
+    frame = pl.DataFrame({"G": ["x"] * 60 + ["y"] * 60, "predicted": children * 3 + ["Food > cold"] * 30})
+    result = summarise(frame, Question(by=["G"]))
+    (grid,) = group_tables(result, result.breakdowns[0])
+    assert [row[0] for row in grid.cells()] == ["Staff", "Food", "cold", "Number of texts"]
 
 
 def tickets(seed, size=2400, rise=0.0):

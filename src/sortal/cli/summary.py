@@ -54,7 +54,8 @@ def _lines(summary: "Summary") -> Iterator[str]:
 
     parts = [("", [tables.totals_table(summary), tables.sentiment_table(summary)], "")]
     parts += [
-        (each.title, list(tables.group_tables(summary, each)), tables.omission(each)) for each in summary.breakdowns
+        (each.title, list(tables.group_tables(summary, each)), tables.omission(summary, each))
+        for each in summary.breakdowns
     ]
     for title, grids, omission in parts:
         for grid in filter(None, grids):

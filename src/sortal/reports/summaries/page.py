@@ -61,7 +61,11 @@ def _findings(summary: Summary) -> list[Any]:
 
 
 def _breakdown(summary: Summary, breakdown: Breakdown) -> list[Any]:
-    blocks = [_trends(summary, breakdown), tables.omission(breakdown), *tables.group_tables(summary, breakdown)]
+    blocks = [
+        _trends(summary, breakdown),
+        tables.omission(summary, breakdown),
+        *tables.group_tables(summary, breakdown),
+    ]
     return list(filter(None, blocks))
 
 

@@ -9,7 +9,8 @@ from sortal.codebook import levels_of
 from sortal.reports.pages import Bar, Grid
 from sortal.reports.summaries.summary import Breakdown, Summary
 
-_MOST_COLUMNS = 12  # of groups, in one table
+_MOST_SHARES, _MOST_SUMS = 12, 7  # columns of groups, in one table
+_MOST_ROWS = 25
 MOST_GROUPS = 60
 _MARKS = ("", " ▲", " ▼")
 MARKS_NOTE = "▲ and ▼ mark a share that is higher or lower than in the rest of its row by more than chance."
@@ -30,8 +31,14 @@ def _grid(summary: Summary, title: str, columns: list[tuple[str, Any]], places: 
     """A row for the category at each of `places`. Each column has a cell for every category."""
     coding = summary.sheet.coding
     rows = [[levels_of(coding.categories[at])[-1], *(cells[at] for _, cells in columns)] for at in places]
-    levels = [coding.levels[at] for at in places] if max(coding.levels) > 1 else ()
+    levels = _levels(summary, places)
     return Grid.of(title, ["Category", *(name for name, _ in columns)], rows, note, levels=levels, **more)
+
+
+def _levels(summary: Summary, places: Any) -> list[int]:
+    """Empty if all are at the top."""
+    levels = [summary.sheet.coding.levels[at] for at in places]
+    return levels if set(levels) - {1} else []
 
 
 def totals_table(summary: Summary) -> Grid:
@@ -97,45 +104,63 @@ def shown_groups(breakdown: Breakdown) -> np.ndarray:
     return np.sort(order[:MOST_GROUPS])
 
 
+def shown_categories(summary: Summary, breakdown: Breakdown) -> list[int]:
+    """All of them or, of a large tree, the top level and any with a difference to show."""
+    levels, parents = summary.sheet.coding.levels, summary.sheet.coding.parents
+    is_shown = breakdown.marks.any(0) | (np.array(levels) == 1) | (len(levels) <= _MOST_ROWS)
+    for at in reversed(summary.categories):
+        is_shown[parents[at]] |= is_shown[at] and parents[at] >= 0
+    return [at for at in summary.categories if is_shown[at]]
+
+
 def group_tables(summary: Summary, breakdown: Breakdown) -> Iterator[Grid]:
     """Categories down and groups across, in as many tables as it takes to fit a sheet of paper."""
-    counts, shown = breakdown.counts, shown_groups(breakdown)
+    counts, shown, places = breakdown.counts, shown_groups(breakdown), shown_categories(summary, breakdown)
+    names = [counts.groupings[counts.inner].names[place] for place in counts.groups[:, counts.inner]]
     for within, series in counts.series.items():
-        own, where = np.intersect1d(series, shown), f" where {within}" * bool(within)
-        for part in np.array_split(own, -(-len(own) // _MOST_COLUMNS)) if len(own) else ():
-            names = [counts.groupings[counts.inner].names[place] for place in counts.groups[part, counts.inner]]
-            yield _shares_table(summary, breakdown, f"Share of the texts{where}", part, names)
-            for column, sums in counts.sums.items():
+        groups, where = np.intersect1d(series, shown), f" where {within}" * bool(within)
+        for part in _parts(groups, _MOST_SHARES):
+            yield _shares_table(summary, breakdown, f"Share of the texts{where}", part, names, places)
+        for column, sums in counts.sums.items():
+            for part in _parts(groups, _MOST_SUMS):
                 cells = np.reshape(_amounts(sums[part].ravel()), (len(part), -1)).tolist()
-                shades = (sums[part] / max(abs(sums).max(), 1e-300)).T[summary.categories].tolist()
-                columns = list(zip(names, cells, strict=True))
-                yield _grid(summary, f"Sum of {column}{where}", columns, summary.categories, "", shades=shades)
+                shades = (sums[part] / max(abs(sums).max(), 1e-300)).T[places].tolist()
+                columns = [(names[group], own) for group, own in zip(part, cells, strict=True)]
+                yield _grid(summary, f"Sum of {column}{where}", columns, places, "", shades=shades)
 
 
-def _shares_table(summary: Summary, breakdown: Breakdown, title: str, groups: np.ndarray, names: list[str]) -> Grid:
-    share, coding = breakdown.shares.share, summary.sheet.coding
-    places = [at for at in summary.categories if not np.isnan(share[:, at]).all()]
+def _parts(groups: np.ndarray, most: int) -> list[np.ndarray]:
+    return np.array_split(groups, -(-len(groups) // most)) if len(groups) else []
+
+
+def _shares_table(
+    summary: Summary, breakdown: Breakdown, title: str, groups: np.ndarray, names: list[str], places: list[int]
+) -> Grid:
+    share, marks, coding = breakdown.shares.share, breakdown.marks, summary.sheet.coding
+    places = [at for at in places if not np.isnan(share[:, at]).all()]
     rows = [
         [
             levels_of(coding.categories[at])[-1],
-            *(percent(share[g, at]) + _MARKS[breakdown.marks[g, at]] for g in groups),
+            *(percent(share[group, at]) + _MARKS[marks[group, at]] for group in groups),
         ]
         for at in places
     ]
-    rows.append(["Texts", *(f"{count:,}" for count in breakdown.counts.base[groups])])
+    rows.append(["Number of texts", *(f"{count:,}" for count in breakdown.counts.base[groups])])
     shares = np.nan_to_num(share)
     shades = [*(shares[groups][:, places].T / max(shares.max(), 1e-9)).tolist(), [0] * len(groups)]
-    levels = [*(coding.levels[at] for at in places), 1] if max(coding.levels) > 1 else ()
-    note = MARKS_NOTE * bool(breakdown.marks[groups].any())
-    return Grid.of(title, ["Category", *names], rows, note, levels=levels, shades=shades)
+    header, note = ["Category", *(names[group] for group in groups)], MARKS_NOTE * bool(marks[groups].any())
+    levels = _levels(summary, places)
+    return Grid.of(title, header, rows, note, levels=levels and [*levels, 1], shades=shades)
 
 
-def omission(breakdown: Breakdown) -> str:
+def omission(summary: Summary, breakdown: Breakdown) -> str:
     """What `group_tables` leaves out."""
-    count = len(breakdown.counts.groups)
-    if count <= MOST_GROUPS:
-        return ""
-    return f"Only {MOST_GROUPS} of the {count:,} groups are shown here. The CSV file and the workbook have them all."
+    count, notes = len(breakdown.counts.groups), []
+    if count > MOST_GROUPS:
+        notes.append(f"Only {MOST_GROUPS} of the {count:,} groups are shown here.")
+    if len(shown_categories(summary, breakdown)) < len(summary.categories):
+        notes.append("Categories below the top level are shown only where they differ.")
+    return " ".join([*notes, "The workbook and the CSV file have them all."]) if notes else ""
 
 
 def verdict(summary: Summary) -> str:

@@ -27,6 +27,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "header of figures": _HEADER | {"align": "right"},
     "text": {"valign": "top"},
     "prose": {"text_wrap": True, "valign": "top"},
+    "plain": {},
     "whole": {"num_format": "#,##0", "valign": "top"},
     "amount": {"num_format": "#,##0.00"},
     "share": {"num_format": "0.0%"},
@@ -49,7 +50,10 @@ def summary_workbook(summary: Summary) -> bytes:
     _sentiments(book, summary)
     _quotes(book, summary)
     sheet = book.sheet("Data")
-    styles = ["share" if name.startswith("share") else "text" for name in summary.table.columns]
+    styles = [
+        "share" if cells.name.startswith("share") else "plain" if cells.dtype.is_numeric() else "text"
+        for cells in summary.table
+    ]
     book.table(sheet, 0, [(cells.name, style, cells) for cells, style in zip(summary.table, styles, strict=True)])
     sheet.autofilter(0, 0, len(summary.table), summary.table.width - 1)
     return book.close()
@@ -88,7 +92,7 @@ class _Book:
                     if style == "prose":
                         heights[row] = sum(len(line) // width + 1 for line in text.splitlines())
                     width = max(width, min(len(text), 50))
-            sheet.set_column(column, column, width + 3)
+            sheet.set_column(column, column, width + 4)
         for row, lines in heights.items():  # LibreOffice does not fit rows to wrapped text
             sheet.set_row(row, 15 * min(lines, 20) + 4)
         if not top:
