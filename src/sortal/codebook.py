@@ -120,6 +120,11 @@ def ancestors_of(path: Any) -> list[str]:
     return [STEP.join(levels[:depth]) for depth in range(1, len(levels))]
 
 
+def with_ancestors(paths: Iterable[Any]) -> list[Any]:
+    """All that a label may name."""
+    return list(dict.fromkeys(name for path in paths for name in (*ancestors_of(path), path)))
+
+
 def leaves_of(paths: Iterable[Any]) -> list[Any]:
     paths = list(paths)
     parents = {ancestor for path in paths for ancestor in ancestors_of(path)}

@@ -94,7 +94,7 @@ def test_each_level_of_a_tree_is_scored_and_a_label_may_name_only_a_parent():
     )
     said = ["apple", "bread", "hammer", "apple", "apple"]
     labels = ["Food > apple", "Food > bread", "Tools > hammer", "Food > bread", "Food"]
-    estimator = ConceptClassifier(book, thesaurus=None, encoder=None)
+    estimator = ConceptClassifier(book, thesaurus=None, encoder=None, sentiment=True)
     texts = Strings.of(
         ["apple pie", "bread roll", "hammer head", *(f"the {word} {row}" for row, word in enumerate(said))]
     )

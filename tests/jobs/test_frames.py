@@ -38,9 +38,9 @@ def test_a_pandas_frame_keeps_its_index_and_types_and_numbers_stay_labels():
 def test_a_polars_frame_gets_what_the_command_line_writes(tmp_path):
     frame = pl.DataFrame({"text": TEXTS, "id": range(5), "label": [None, "Billing", None, None, None]})
     frame.write_parquet(tmp_path / "in.parquet")
-    options = ["--categories", "billing,delivery", "--thesaurus", "none"]
+    options = ["--categories", "billing,delivery", "--thesaurus", "none", "--encoder", "none", "--columns"]
     assert run(["classify", str(tmp_path / "in.parquet"), *options, "-o", str(tmp_path / "out.parquet")]) == 0
-    result = sortal.classify(frame, categories=["billing", "delivery"], thesaurus=None)
+    result = sortal.classify(frame, categories=["billing", "delivery"], columns=True, **QUICK)
     assert result.equals(pl.read_parquet(tmp_path / "out.parquet"))
     counts = result["predicted"].fill_null("(no answer)").value_counts()
     assert dict(sortal.summary(result)["category", "count"].rows()) == dict(counts.rows())

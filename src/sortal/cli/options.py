@@ -22,6 +22,7 @@ Output = Annotated[
     ),
 ]
 Report = Annotated[Path | None, Option(metavar="FILE.html", help="Also write a report, as one HTML page.")]
+Columns = Annotated[bool, Option("--columns", help="Add a column of 0 and 1 for each category.")]
 MinConfidence = Annotated[
     float, Option(min=0, max=1, metavar="0..1", help="Leave rows with less confidence than this without a category.")
 ]

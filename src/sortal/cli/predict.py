@@ -16,13 +16,22 @@ Least = Annotated[
         min=0, max=1, metavar="0..1", help="Leave rows with less confidence without a category. Default: as trained."
     ),
 ]
+Columns = Annotated[
+    bool | None,
+    Option("--columns/--no-columns", help="Add a column of 0 and 1 for each category. Default: as trained."),
+]
 
 
 @with_reading(without=("label",))
 def command(
-    model: ModelFile, path: Input, reading: "Reading", output: Output = None, min_confidence: Least = None
+    model: ModelFile,
+    path: Input,
+    reading: "Reading",
+    output: Output = None,
+    min_confidence: Least = None,
+    columns: Columns = None,
 ) -> None:
     """Sort a table of any size with a saved model, which remembers the columns and options it was trained with."""
     from sortal.jobs.sorting import predict_file
 
-    summarise_sorting(predict_file(model, path, output, reading, min_confidence), output)
+    summarise_sorting(predict_file(model, path, output, reading, min_confidence, columns), output)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
 from sortal.codebook import Codebook, as_codebook
 from sortal.errors import InputError
@@ -45,6 +46,9 @@ class Evaluation(Assessment):
     def __init__(
         self, estimator: Any, texts: Strings, labels: list[Any], first_test: int | None = None, seed: int = 0
     ) -> None:
+        estimator = clone(estimator)
+        if getattr(estimator, "sentiment", False):  # it is not scored
+            estimator.set_params(sentiment=False)
         book = as_codebook(estimator.categories)
         if estimator.other is not None and estimator.other not in book.paths:
             book = Codebook([*book, estimator.other])

@@ -9,7 +9,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.base import clone
 
-from sortal.codebook import Codebook, ancestors_of
+from sortal.codebook import Codebook, with_ancestors
 from sortal.evaluation.baseline import baseline_choices
 from sortal.evaluation.splits import Split
 from sortal.evaluation.truth import LabelledTexts
@@ -51,7 +51,7 @@ def fit_and_ask(estimator: Any, data: LabelledTexts, split: Split, labelled: np.
     if labelled is None:
         labelled = split.fitted[data.is_usable[split.fitted]]
     else:
-        known = {*data.book.paths, *(above for path in data.book.paths for above in ancestors_of(path))}
+        known = set(with_ancestors(data.book.paths))
         found = [data.categories[at] for at in np.unique(data.members[split.fitted].indices)]
         estimator.set_params(categories=Codebook([*data.book, *(name for name in found if name not in known)]))
     shown = set(labelled.tolist())

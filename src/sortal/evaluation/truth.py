@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from sortal.codebook import Category, Codebook, ancestors_of, leaves_of
+from sortal.codebook import Category, Codebook, ancestors_of, leaves_of, with_ancestors
 from sortal.estimator.labels import name_as_words
 from sortal.evaluation.baseline import word_counts
 from sortal.evaluation.splits import Strata
@@ -30,8 +30,7 @@ class LabelledTexts:
         self.texts, self.labels, self.book = texts, labels, book
         self.multi_label = multi_label or any(isinstance(label, list) for label in labels)
         named = [label if isinstance(label, list) else [label] * (label not in (None, "")) for label in labels]
-        names = {*book.paths, *(name for each in named for name in each)}
-        names |= {above for name in names for above in ancestors_of(name)}
+        names = with_ancestors({*book.paths, *(name for each in named for name in each)})
         self.categories = sorted(names, key=lambda name: (isinstance(name, str), name))
         self.is_leaf = np.isin(np.arange(len(names)), self.places_of(leaves_of(names)))
         self.members = self._matrix(named)

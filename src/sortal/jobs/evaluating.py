@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from sortal.codebook import with_ancestors
 from sortal.errors import InputError
 from sortal.evaluation.assessment import Assessment
 from sortal.evaluation.evaluation import Evaluation, ModelEvaluation
@@ -63,7 +64,7 @@ def evaluate_model(
     model = Model.load(model_path)
     reading, batches = Remembered.of(model).open(path, settings.reading)
     reading = replace(reading, multi_label=reading.multi_label or (DEFAULT_SEPARATOR if model.multi_label else None))
-    examples = examples_of(joined(list(batches)), reading, model.categories)
+    examples = examples_of(joined(list(batches)), reading, with_ancestors(model.categories))
     # Only wrong answers get corrected, so corrections are no test.
     labels = examples.labels or [None] * len(examples.texts)
     typed = typed_labels(
@@ -85,7 +86,7 @@ def evaluate_model(
 def category_names(examples: Examples, settings: Settings) -> list[str]:
     """Every category that is named, or found among the labels."""
     found = (name for cell in examples.labels or () for name in (cell if isinstance(cell, list) else [cell]))
-    return list(dict.fromkeys(filter(None, [*settings.codebook.paths, settings.estimator().other, *found])))
+    return list(dict.fromkeys(filter(None, [*settings.names, *found])))
 
 
 def evaluate(examples: Examples, settings: Settings, test: Examples | None = None) -> Evaluation:

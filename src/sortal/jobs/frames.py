@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from sortal.codebook import as_codebook
+from sortal.codebook import as_codebook, with_ancestors
 from sortal.errors import InputError
 from sortal.progress import log
 from sortal.reports.summaries import Question, summarise
@@ -27,6 +27,7 @@ def classify(
     label: Columns = None,
     multi_label: bool | str = False,
     min_confidence: float = 0.0,
+    columns: bool = False,
     **options: Any,
 ) -> Any:
     """A copy of a frame with the columns that `sortal classify` adds. Its index and its own columns stay as they are.
@@ -44,6 +45,8 @@ def classify(
         Whether a row may have several categories; or what stands between them, if that is not ";".
     min_confidence : float
         Rows with less confidence get no category.
+    columns : bool
+        Whether to add a column of 0 and 1 for each category.
     **options
         For `ConceptClassifier`, such as `other` or `sentiment`.
     """
@@ -55,7 +58,7 @@ def classify(
 
     is_file = isinstance(categories, str | os.PathLike)
     table, book = as_table(frame), read_categories(os.fspath(categories)) if is_file else as_codebook(categories)
-    names = [*book.paths, *([] if options.get("other") is None else [options["other"]])]
+    names = [*with_ancestors(book.paths), *([] if options.get("other") is None else [options["other"]])]
     reading = Reading(_listed(text), _listed(label))
     kinds = [table.cells(column).dtype for column in label_columns(table, reading, reading.text, ())]
     if multi_label or pl.List in kinds:
@@ -65,9 +68,12 @@ def classify(
         numbers = table.frame[examples.label_column].drop_nulls().drop_nans().unique()
         names = [*(int(each) if each == int(each) else each for each in numbers), *names]
     classifier = ConceptClassifier(book or None, multi_label=bool(reading.multi_label), **options)
+    tally = Tally()
     _, addition = sort_examples(
-        with_labels_as(examples, names), classifier, reading.multi_label, min_confidence, Tally()
+        with_labels_as(examples, names), classifier, reading.multi_label, min_confidence, tally, columns
     )
+    if tally.advice:
+        log.warning(tally.advice)
     if isinstance(frame, pl.DataFrame):
         return frame.with_columns(addition.added)
     return frame.assign(**{cells.name: cells.to_numpy() for cells in addition.added})

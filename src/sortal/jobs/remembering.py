@@ -26,13 +26,14 @@ class Remembered:
 
     reading: Reading = Reading()  # noqa: RUF009  (frozen)
     min_confidence: float = 0.0
+    indicators: bool = False
 
     def keep_in(self, model: Model) -> None:
-        getattr(model, "notes", {})[_NOTE] = asdict(self)
+        model.notes[_NOTE] = asdict(self)
 
     @classmethod
     def of(cls, model: Model) -> "Remembered":
-        noted = getattr(model, "notes", {}).get(_NOTE, {})
+        noted = model.notes.get(_NOTE, {})
         return replace(_restored(cls, noted), reading=_restored(Reading, noted.get("reading", {})))
 
     def open(self, path: StrPath, given: Reading) -> tuple[Reading, Iterator[Table]]:

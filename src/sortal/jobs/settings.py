@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 import sortal
-from sortal.codebook import Codebook, ancestors_of
+from sortal.codebook import Codebook, with_ancestors
 from sortal.errors import InputError
 from sortal.files import StrPath
 from sortal.tables.categories import is_category_file, typed_names
@@ -47,10 +47,14 @@ class Settings:
         """The options that may name a file, which no output should replace."""
         return [self.categories, *(self.thesaurus or ())]
 
+    @property
+    def names(self) -> list[Any]:
+        """The categories that are given, and those above them."""
+        return [*filter(None, [self.other]), *with_ancestors(self.codebook.paths)]
+
     def read(self, path: StrPath, *, needs_labels: bool = False) -> Examples:
         """A file's texts and labels, with the labels spelled as the categories are."""
-        names = dict.fromkeys(name for path in self.codebook.paths for name in (*ancestors_of(path), path))
-        return read_examples(path, self.reading, [*filter(None, [self.other]), *names], needs_labels=needs_labels)
+        return read_examples(path, self.reading, self.names, needs_labels=needs_labels)
 
     def estimator(self) -> Any:
         """A classifier that is ready to fit."""

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from sortal.codebook import with_ancestors
 from sortal.files import StrPath
 from sortal.inference import Answers, Model
 from sortal.jobs.answers import Tally, with_answers
@@ -27,6 +28,7 @@ def classify_file(
     settings: Settings,
     min_confidence: float = 0.0,
     report: StrPath | None = None,
+    indicators: bool = False,
 ) -> Tally:
     """Learn from a table's own rows, and write it out with an answer for each."""
     from sortal.jobs.evaluating import check_report, evaluate, write_report  # `predict` must not load scikit-learn
@@ -35,7 +37,9 @@ def classify_file(
     if report:
         check_report(report, [path, *settings.files], output)
     examples, classifier, tally = settings.read(path), settings.estimator(), Tally()
-    answers, addition = sort_examples(examples, classifier, settings.reading.multi_label, min_confidence, tally)
+    answers, addition = sort_examples(
+        examples, classifier, settings.reading.multi_label, min_confidence, tally, indicators
+    )
     write_table([addition], output)
     if report:
         write_report(report, evaluate(examples, settings), classifier.model_, answers, examples)
@@ -43,19 +47,25 @@ def classify_file(
 
 
 def sort_examples(
-    examples: Examples, classifier: Any, separator: str | None, min_confidence: float, tally: Tally
+    examples: Examples, classifier: Any, separator: str | None, min_confidence: float, tally: Tally, indicators: bool
 ) -> tuple[Answers, Addition]:
     """Fit `classifier` on a table's own rows, and answer them."""
     answers = classifier.fit_answer(examples.texts, examples.labels, min_confidence)
+    categories, tally.advice = classifier.model_.categories, classifier.model_.advice
     addition = with_answers(
-        examples.table, examples.text_columns, answers, classifier.model_.categories, separator, tally
+        examples.table, examples.text_columns, answers, categories, separator, tally, indicators=indicators
     )
     note_replaced(addition, examples.text_columns)
     return answers, addition
 
 
 def predict_file(
-    model_path: StrPath, path: StrPath, output: StrPath | None, reading: Reading, min_confidence: float | None = None
+    model_path: StrPath,
+    path: StrPath,
+    output: StrPath | None,
+    reading: Reading,
+    min_confidence: float | None = None,
+    indicators: bool | None = None,
 ) -> Tally:
     """Write a table out with a saved model's answer for each row, a batch at a time. Labels in it are not read.
 
@@ -65,6 +75,7 @@ def predict_file(
     model, tally, sample = Model.load(model_path), Tally(), pl.Series(dtype=pl.String)
     remembered = Remembered.of(model)
     least = remembered.min_confidence if min_confidence is None else min_confidence
+    indicators = remembered.indicators if indicators is None else indicators
     reading, batches = remembered.open(path, reading)
     reading = replace(reading, label=None)
 
@@ -75,14 +86,23 @@ def predict_file(
             if not columns:
                 columns = text_columns(table, reading)
                 log.info(f"Reading {source_of(table)}: texts in {listed(columns)}.")
-            table = with_corrections(table, reading, columns, map(str, model.categories))
+            table = with_corrections(table, reading, columns, map(str, with_ancestors(model.categories)))
             texts = texts_of(table, columns)
             sample = _sample_of(pl.concat([sample, texts]))
             answers = model.answer(texts, least)
-            yield with_answers(table, columns, answers, model.categories, reading.multi_label, tally, overrule=True)
+            yield with_answers(
+                table,
+                columns,
+                answers,
+                model.categories,
+                reading.multi_label,
+                tally,
+                overrule=True,
+                indicators=indicators,
+            )
 
     write_table(answered(), output)
-    if drift := getattr(model, "drift", lambda _: "")(sample):
+    if drift := model.drift(sample):
         log.warning(f"{drift} `sortal discover` with your --categories finds the themes that are new.")
     return tally
 

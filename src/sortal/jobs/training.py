@@ -20,12 +20,14 @@ from sortal.tables.streams import is_standard_input, suffix_of
 from sortal.tables.writing import TABLE_SUFFIXES, check_output
 
 
-def train_on_files(paths: Sequence[StrPath], output: StrPath, settings: Settings, min_confidence: float = 0.0) -> Tally:
+def train_on_files(
+    paths: Sequence[StrPath], output: StrPath, settings: Settings, min_confidence: float = 0.0, indicators: bool = False
+) -> Tally:
     """Corrections in earlier outputs are labels. The model remembers the last file's columns. It tallies labels."""
     check_output(output, [*paths, *settings.files])
     if is_standard_input(output) or suffix_of(output) in TABLE_SUFFIXES:
         raise InputError(f"Cannot save a model as {output}. End its name in .sortal, or use `classify` for a table.")
-    names = [*filter(None, [settings.other]), *settings.codebook.paths]
+    names = settings.names
     texts, labels, label_columns, earlier = [], list[Any](), list[str](), dict[str, str]()
     for path in paths:  # each file's labels are spelled as in those before it
         examples = read_examples(path, settings.reading, names)
@@ -41,13 +43,12 @@ def train_on_files(paths: Sequence[StrPath], output: StrPath, settings: Settings
             categories=Codebook(leaves_of((earlier | {label_key(name): name for name in names}).values()))
         )
     model = classifier.fit(pl.concat(texts), labels).model_
-    Remembered(replace(settings.reading, text=examples.text_columns, label=label_columns), min_confidence).keep_in(
-        model
-    )
+    reading = replace(settings.reading, text=examples.text_columns, label=label_columns)
+    Remembered(reading, min_confidence, indicators).keep_in(model)
     model.save(output)
     counts = Counter(dict.fromkeys(model.categories, 0))
     counts.update(_flat(labels))
-    return Tally(counts, len(labels), labels.count(None))
+    return Tally(counts, len(labels), labels.count(None), advice=model.advice)
 
 
 def _flat(labels: Sequence[Any]) -> list[str]:

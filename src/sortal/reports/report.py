@@ -75,9 +75,7 @@ class Report:
             )
             sections = [sizes, self._unchecked_confidence(), self._words(), self._misfits()]
         shown = [section for section in sections if section.blocks]
-        return Page(
-            f"Quality report: {self.name}", lead, shown, facts, [*filter(None, [getattr(self.model, "advice", "")])]
-        )
+        return Page(f"Quality report: {self.name}", lead, shown, facts, [*filter(None, [self.model.advice])])
 
     @cached_property
     def _texts(self) -> Strings:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sortal.codebook import ancestors_of
+from sortal.codebook import leaves_of
 from sortal.errors import SortalError
 from sortal.evaluation.intervals import wilson
 from sortal.evaluation.shares import Guesses, differ, is_too_even
@@ -127,10 +127,7 @@ def _new_guesses(sheet: SortedSheet, rows: np.ndarray, named: list[list[str]], e
     if not coding.separator:
         labels = [names[0] if names else None for names in labels]
     if estimator is None:
-        parents = {above for name in themes for above in ancestors_of(name)}
-        estimator = ConceptClassifier(
-            [name for name in themes if name not in parents], multi_label=bool(coding.separator)
-        )
+        estimator = ConceptClassifier(leaves_of(themes), multi_label=bool(coding.separator))
     texts = sheet.texts.gather(rows).str.head(_LONGEST_TEXT).to_list()
     for categories in (estimator.categories, None):  # a name such as "T2" means nothing to a fit with no label of it
         try:
