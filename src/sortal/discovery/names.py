@@ -1,10 +1,9 @@
 """A short name for each cluster: a phrase of its texts, a pair of them, or a category's name from our library."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from itertools import combinations, count
-from typing import Protocol
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -13,8 +12,9 @@ from sortal.discovery.corpus import Corpus
 from sortal.discovery.phrases import content_stems
 from sortal.text.languages import function_words
 from sortal.thesaurus import Thesaurus
+from sortal.vectors.library import Library
 
-_PHRASES, _PAIRED, _FROM_LIBRARY = 12, 5, 20  # candidates for each cluster
+_PHRASES, _PAIRED, _FROM_LIBRARY = 12, 5, 10  # candidates for each cluster
 _MOST_WORDS = 4
 _TWINS = 0.7  # how well each one's name must suit the other, as a share of how well its own does
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z ,&-]+")
@@ -24,18 +24,9 @@ _USED_WORDS = 0.4  # times the overlap of its words with the cluster
 _IN_LIBRARY = 0.1  # it was written as a heading
 _STRAY_WORD = -0.35  # as in "Alarms and extinguishers" for texts about alarm clocks
 _NO_NOUN = -0.25
+_BORROWED = -0.1  # it was proposed for another cluster
 _EACH_WORD = -0.05
 _USED = 0.1  # a word with this much overlap is no stray, whatever it means elsewhere
-
-
-class Library(Protocol):
-    """Names that were written as headings, and their unit vectors under the corpus's encoder."""
-
-    @property
-    def names(self) -> Sequence[str]: ...
-
-    @property
-    def keys(self) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
@@ -78,8 +69,12 @@ class Namer:
     def candidates(self, members: np.ndarray) -> Candidates:
         corpus = self.corpus
         overlaps, directions = corpus.phrases.overlaps(members), corpus.directions(members)
-        listed = set(map(_heading, _from_library(self.library, directions))) if self.library else set()
-        names = sorted(listed | {_heading(name) for row in overlaps for name in _from_texts(corpus, row)})
+        listed = _from_library(self.library, directions) if self.library else [set[str]() for _ in members]
+        own_names = [
+            own | {_heading(name) for name in _from_texts(corpus, row)}
+            for own, row in zip(listed, overlaps, strict=True)
+        ]
+        names = sorted(set().union(*own_names))
         words = content_stems(names, corpus.language)
         spelled = {stem: spelling for own in words for stem, spelling in own.items()}
         vectors = corpus.embed([name.lower() for name in (*names, *spelled.values())] or [""])
@@ -89,7 +84,9 @@ class Namer:
         places = {stem: place for place, stem in enumerate(spelled)}
         used = corpus.phrases.of_words(overlaps, list(spelled))
         strays = 1 - np.maximum(word_nearness, used / _USED).clip(0, 1)
-        scores = nearness + [_form_score(name, corpus.language) + _IN_LIBRARY * (name in listed) for name in names]
+        scores = nearness + [_form_score(name, corpus.language) for name in names]
+        scores += _IN_LIBRARY * np.array([[name in own for name in names] for own in listed])
+        scores += _BORROWED * np.array([[name not in own for name in names] for own in own_names])
         for place, own in enumerate(words):
             if columns := [places[stem] for stem in own]:
                 scores[:, place] += _USED_WORDS * used[:, columns].mean(1) + _STRAY_WORD * strays[:, columns].max(1)
@@ -118,11 +115,16 @@ def _from_texts(corpus: Corpus, overlaps: np.ndarray) -> list[str]:
     return [phrases.spellings[place] for place in best] + [pair for pair in pairs if len(pair.split()) <= _MOST_WORDS]
 
 
-def _from_library(library: Library, directions: np.ndarray) -> list[str]:
-    plain = [place for place, name in enumerate(library.names) if _is_plain(name)]
-    nearest = np.argsort(-directions @ library.keys[plain].T, axis=1)[:, :_FROM_LIBRARY]
-    names = (library.names[plain[place]].replace(" & ", " and ") for place in np.unique(nearest))
-    return [" ".join(word.lower() if word.istitle() else word for word in name.split()) for name in names]
+def _from_library(library: Library, directions: np.ndarray) -> list[set[str]]:
+    """Names that are near a cluster, of categories whose examples are near it too: many a name has several senses."""
+    plain = np.flatnonzero(list(map(_is_plain, library.names)))
+    products = directions @ (library.keys[plain] + 2 * library.centres[plain]).T
+    nearest = plain[np.argsort(-products, axis=1)[:, :_FROM_LIBRARY]]
+    return [{_in_sentence_case(library.names[place].replace(" & ", " and ")) for place in row} for row in nearest]
+
+
+def _in_sentence_case(name: str) -> str:
+    return _heading(" ".join(word.lower() if word.istitle() else word for word in name.split()))
 
 
 def _is_plain(name: str) -> bool:
@@ -137,6 +139,12 @@ def _heading(name: str) -> str:
 
 
 def _form_score(name: str, language: str) -> float:
-    ends: Sequence[str] = [part.split()[-1] for part in name.lower().split(" and ")] if language == "en" else ()
-    senses = [Thesaurus.open().lookup(word) for word in ends]
-    return _EACH_WORD * len(name.split()) + _NO_NOUN * any(each and each[0].pos in ("a", "r") for each in senses)
+    heads = [part.split()[-1] for part in name.lower().split(" and ")] if language == "en" else []
+    return _EACH_WORD * len(name.split()) + _NO_NOUN * (not all(map(_is_noun, heads)))
+
+
+def _is_noun(word: str) -> bool:
+    """Whether a word reads as a noun when it stands alone. One that the thesaurus lacks is taken for a proper name."""
+    senses = Thesaurus.open().lookup(word)
+    parts = {sense.pos for sense in senses}
+    return not senses or word.endswith("ing") or ("n" in parts and senses[0].pos in ("n", "v"))

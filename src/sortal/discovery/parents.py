@@ -10,6 +10,7 @@ _FEWEST_TO_GROUP = 12  # a shorter list is read at a glance
 _KIN = 0.4  # links between two themes, as a multiple of what chance would give
 _FAMILY_SIZES = (2, 4)  # of the groups for which names are proposed
 _SUITS_A_CHILD = 0.3  # the least score of a parent's name
+_SYNONYM = 0.9  # a name this near to one theme is another name for it, and no broader
 _LARGEST_FAMILY = 0.6  # as a share of the themes: a heading for nearly all says nothing
 
 
@@ -29,6 +30,7 @@ def parents_of(namer: Namer, members: np.ndarray, lifts: np.ndarray, taken: Coll
 
     gains = (np.minimum(broad.nearness, broad.scores)[:count] - _SUITS_A_CHILD).clip(0)
     gains[:, (gains > 0).sum(0) > _LARGEST_FAMILY * count] = 0
+    gains[:, broad.nearness[:count].max(0) > _SYNONYM] = 0
     used, is_kin = namer.stems_of(taken), (lifts >= _KIN) & ~is_self
     while True:
         gains *= (is_kin @ (gains > 0)) & np.array([stems not in used for stems in broad.stems], bool)

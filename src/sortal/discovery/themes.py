@@ -24,6 +24,7 @@ from sortal.text.languages import language_code
 from sortal.text.recognition import language_of
 from sortal.text.strings import as_texts
 from sortal.vectors.encoder import open_encoder
+from sortal.vectors.library import Library
 
 _FEWEST_TEXTS = 10
 _SHOWN = 20  # texts, to a teacher
@@ -59,9 +60,10 @@ def discover(
     _check(sample, n)
     language = language_of(sample.texts) if language == "auto" else language_code(language)
     encoder = open_encoder(encoder, language)
+    library = Library.open() if encoder and encoder.is_ours else None
     # Sums that are split among threads differ in their last digits, and so could the themes.
     with threadpool_limits(1, "blas"):
-        namer = Namer(Corpus.of(sample.texts, language, encoder), None)
+        namer = Namer(Corpus.of(sample.texts, language, encoder), library)
         book = _new_themes(sample, namer, n, known, teacher) if known else _all_themes(sample, namer, n, teacher)
     if sample.silent:
         log.info(f'Left out {sample.silent:,} of the texts, which are empty or say no more than "n/a".')
