@@ -14,17 +14,15 @@ work=${ENVIRONMENT:-$(mktemp -d)}
 export VIRTUAL_ENV=$work/venv PATH=$work/venv/bin:$PATH PYTHONPATH=$PWD/src
 export NUMBA_CACHE_DIR=$work/kernels SORTAL_CACHE=$work/cache
 
+"$uv" pip compile --quiet --resolution lowest-direct --no-deps --no-annotate pyproject.toml >"$work/requirements.txt"
 # The tools for testing have no bounds, so they get the newest versions that fit.
-python - >"$work/requirements.txt" <<'PYTHON'
-import re, tomllib
+python - >>"$work/requirements.txt" <<'PYTHON'
+import tomllib
 
 with open("pyproject.toml", "rb") as file:
-    settings = tomllib.load(file)
-for requirement in settings["project"]["dependencies"]:
-    print(re.sub(r">=([\d.]+)(,<[\d.]+)?", r"==\1", requirement))
-print(*(tool for tool in settings["dependency-groups"]["dev"] if not tool.startswith("sortal")), sep="\n")
+    print(*(tool for tool in tomllib.load(file)["dependency-groups"]["dev"] if not tool.startswith("sortal")), sep="\n")
 PYTHON
-"$uv" pip install --quiet --requirements "$work/requirements.txt"
+"$uv" pip install --quiet --only-binary :all: --requirements "$work/requirements.txt"
 
 # sortal itself runs from the checkout. A real install would build all its data again.
 metadata=$(python -c 'import site; print(site.getsitepackages()[0])')/sortal-0.dist-info
