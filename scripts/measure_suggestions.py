@@ -35,7 +35,9 @@ def task_of(name):
     if name in SUITE:
         split, random = split_of(name), np.random.default_rng(0)
         pool, test = random.permutation(len(split.texts))[:POOL], random.permutation(len(split.test_texts))[:TESTED]
-        return Task(*([column[row] for row in rows] for column, rows in zip(split, (pool, pool, test, test), strict=True)))
+        return Task(
+            *([column[row] for row in rows] for column, rows in zip(split, (pool, pool, test, test), strict=True))
+        )
     table = pl.read_csv(TABLES[name], infer_schema=False)
     texts, half = table["text"].to_list(), len(table) // 2
     labels = (table["label"].str.split("; ") if TABLES[name].parent.name == "multi" else table["label"]).to_list()
@@ -74,7 +76,10 @@ def measure(name):
 
 
 def show(name, count, from_names, random, suggested):
-    print(f"| {name} | {count} | {from_names:.1f} | {random:.1f} | {suggested:.1f} | {suggested - random:+.1f} |", flush=True)
+    print(
+        f"| {name} | {count} | {from_names:.1f} | {random:.1f} | {suggested:.1f} | {suggested - random:+.1f} |",
+        flush=True,
+    )
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ TEXTS = ["The parcel is late", "Wrong invoice", "the parcel  is LATE", "", "Card
 
 
 def settings_of(categories="billing,delivery", multi_label=None, **more):
-    return Settings(Reading(multi_label=multi_label), categories, thesaurus=["none"], **more)
+    return Settings(Reading(multi_label=multi_label), categories, thesaurus=["none"], **{"encoder": "none"} | more)
 
 
 @pytest.fixture

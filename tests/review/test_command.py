@@ -24,7 +24,7 @@ def test_a_kill_loses_nothing_a_second_run_is_refused_and_ctrl_c_exports(driving
     folder = tmp_path / "Zoë's files" / "C:\\Users\\me" if os.name == "posix" else tmp_path
     folder.mkdir(parents=True, exist_ok=True)
     path = table().rename(folder / "my tickets.csv")
-    arguments = [str(path), "--categories", "billing,delivery", "--thesaurus", "none"]
+    arguments = [str(path), "--categories", "billing,delivery", "--thesaurus", "none", "--encoder", "none"]
     with driving.reviewing(*arguments) as (process, address):
         assert address.startswith("http://127.0.0.1:")
         label(address, 0, "delivery")

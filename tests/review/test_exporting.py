@@ -8,8 +8,9 @@ import pytest
 
 from sortal.annotation import refitting
 from sortal.annotation.cards import next_card
+from sortal.annotation.categories import lineage
 from sortal.annotation.status import status_of
-from sortal.codebook import Category
+from sortal.codebook import Category, Codebook
 from sortal.jobs.labelling import output_for
 from sortal.tables.examples import read_examples
 from sortal.tables.table import Reading
@@ -40,7 +41,9 @@ def test_the_counts_on_the_page_are_those_of_the_export(start, separator):
     sitting.project.label([0], ["billing"])
     sitting.project.skip(1)
     sitting.project.edit(lambda editor: editor.change("billing", Category("money")))
-    exported = Counter(name for cell in column(sitting.export().path, "predicted") for name in cell.split(";"))
+    sitting.project.edit(lambda editor: editor.add(Codebook(["invoices", "refunds"]), "money"))
+    cells = [cell.split(";") for cell in column(sitting.export().path, "predicted")]
+    exported = Counter(name for names in cells for name in {path for each in names for path in lineage(each)})
     status = status_of(sitting.project)
     shown = {each["path"]: each["rows"] for each in status["categories"]} | {"": status["without_category"]}
     assert +Counter(shown) == exported
@@ -61,6 +64,18 @@ def test_keys_are_answered_while_a_fit_runs(start, monkeypatch):
     may_end.set()
     project.refitter.caught_up()
     assert next_card(project).odds["cards"] > 0
+
+
+def test_in_a_large_table_suggestions_do_not_wait_for_every_row_to_be_sorted(start, monkeypatch, until):
+    may_end, learn = threading.Event(), refitting.learn
+    monkeypatch.setattr(refitting, "_LARGE_BYTES", 10)
+    monkeypatch.setattr(refitting, "learn", lambda *each: (may_end.wait(120), learn(*each))[-1])
+    project = start(fits=True).project
+    project.label([4], ["cards"], may_add=True)
+    until(lambda: "cards" in next_card(project).odds)
+    assert (project.refitter.fit, next_card(project).is_drawn) == (None, False)
+    may_end.set()
+    assert project.refitter.caught_up()
 
 
 def test_with_too_few_categories_the_labels_alone_are_exported(start):

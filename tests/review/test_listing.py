@@ -33,13 +33,21 @@ def test_filters_narrow_each_other(start):
 
 def test_rows_are_ordered_by_confidence_or_by_likeness(start):
     sitting = start(
-        ["My parcel is late", "Wrong invoice", "Hello", "A refund of my bill", "The package was delayed"], fits=True
+        ["My parcel is late", "Wrong invoice", "Hello", "A refund of my bill", "The package was delayed"],
+        fits=True,
+        encoder="auto",
+        sentiment=True,
     )
     sitting.project.refitter.caught_up()
     *guessed, labelled = sitting.listings.page(sitting.listings.add(Query(order="least sure")), 0, 9)
     assert [row.confidence for row in guessed] == sorted(row.confidence for row in guessed)
     assert (labelled.row, labelled.by) == (1, "file")
     assert rows_of(sitting, like=0)[:2] == [0, 4]
+    assert (
+        0
+        in rows_of(sitting, sentiment="negative")
+        == sorted(r.row for r in (*guessed, labelled) if r.sentiment == "negative")
+    )
     assert rows_of(sitting, show="flagged") == sorted(row.row for row in (*guessed, labelled) if row.flag)
 
 
@@ -50,11 +58,11 @@ def test_accepting_takes_the_guesses_that_were_listed_and_is_one_step(start, lab
     seen = [row.categories and row.categories[0] for row in sitting.listings.page(number, 0, 9)]
     with project.turn:  # a newer fit, which disagrees
         fit = project.refitter.fit
-        project.refitter.fit = fit._replace(guesses=np.full(6, project.labels.code_of(["billing"])))
+        project.refitter.fit = fit._replace(guesses=np.full(6, project.labels.code_of(["delivery"])))
     listing = sitting.listings[number]
     assert project.accept(listing.selected([(0, 2), (2, 6)]), listing.fit) == "Accepted 4 rows"
     assert labels_of(sitting) == seen
-    assert "delivery" in seen
+    assert seen[4] == "billing"
     with pytest.raises(InputError, match="no guess"):
         project.accept(listing.rows, listing.fit)
     project.undo()

@@ -21,7 +21,7 @@ def label_at_random(project, count, label=truth):
 def checked(project, guess):
     """The check of a classifier that answers `guess(text, the labels that it was shown)`."""
 
-    def fit(_, recipe, book, other, texts, cells, asked):
+    def fit(_, recipe, snapshot, texts, cells, asked):
         shown = {text: cell for text, cell in zip(texts, cells, strict=True) if cell}
         return [(guess(text, shown),) for text in texts.gather(asked)]
 
@@ -95,7 +95,7 @@ def test_the_range_of_a_gain_holds_it_95_times_in_100():
 
 
 def test_the_page_gets_a_measurement_of_the_real_classifier(start, until):
-    project = start([f"{word} {how}" for word in ("invoice", "courier") for how in "abcdefghij"], fits=True).project
+    project = start([f"{word} {how}" for word in ("billing", "delivery") for how in "abcdefghij"], fits=True).project
     assert quality_of(project)["check"] is None
     with project.turn:
         label_at_random(project, 10, lambda row: truth(row // 10))

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sortal.annotation.advising import Advice
 from sortal.annotation.categories import lineage
 from sortal.annotation.journal import Names
 from sortal.annotation.project import Project
-from sortal.annotation.refitting import Fit
 from sortal.annotation.rows import Row, describe_rows
 from sortal.reports.highlights import Piece, highlighted
 from sortal.tables.table import as_strings
@@ -37,19 +37,19 @@ class Card(NamedTuple):
 def next_card(project: Project, only_random: bool = False) -> Card | None:
     """The most helpful open text or, every so often and if a person outruns the suggestions, a random one."""
     with project.turn:
-        fit = project.refitter.fit
-        found = project.queue.next(fit.learned.suggested if fit else np.zeros(0, int), only_random)
+        advice = project.adviser.latest
+        found = project.queue.next(advice.suggested if advice else np.zeros(0, int), only_random)
     return found and card_of(project, *found)
 
 
 def card_of(project: Project, row: int, is_drawn: bool = False) -> Card:
     examples, copies, rows = project.examples, project.labels.copies, project.checked([row])
     with project.turn:
-        fit = project.refitter.fit
-        (described,) = describe_rows(project, fit, rows)
+        advice = project.adviser.latest
+        (described,) = describe_rows(project, project.refitter.fit, rows)
     text = examples.texts[row]
-    evidence = fit.learned.model.explain([text[:_LONGEST_EXPLAINED]])[0].evidence if fit else []
-    odds, suggested = _guess(project, fit, text[:_LONGEST_EXPLAINED]) if fit else ({}, ())
+    evidence = advice.model.explain([text[:_LONGEST_EXPLAINED]])[0].evidence if advice else []
+    odds, suggested = _guess(project, advice, text[:_LONGEST_EXPLAINED]) if advice else ({}, ())
 
     def cell_in(column: str) -> str:
         return (as_strings(examples.table.cells(column)[row : row + 1]).item() or "").strip()
@@ -62,9 +62,9 @@ def card_of(project: Project, row: int, is_drawn: bool = False) -> Card:
     return Card(described, pieces, odds, suggested, shown, len(copies.rows[copies.digests[row]]), is_drawn)
 
 
-def _guess(project: Project, fit: Fit, text: str) -> tuple[dict[str, float], Names]:
+def _guess(project: Project, advice: Advice, text: str) -> tuple[dict[str, float], Names]:
     """The probabilities and the choice, under the names that the categories have now."""
-    model, then, now = fit.learned.model, fit.snapshot.categories, project.labels.categories
+    model, then, now = advice.model, advice.categories, project.labels.categories
     own: Counter[str] = Counter()
     odds: Counter[str] = Counter()
     for path, share in zip(model.categories, model.probabilities([text])[0].tolist(), strict=True):

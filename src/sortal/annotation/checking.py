@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sp
 
-from sortal.annotation.categories import is_within
+from sortal.annotation.categories import Categories, is_within
 from sortal.annotation.fitting import Recipe, Snapshot, guess
 from sortal.annotation.journal import Names
 from sortal.annotation.labels import Source
-from sortal.codebook import Codebook, levels_of
+from sortal.codebook import levels_of
 from sortal.evaluation.scores import Estimate, Scores, proportion
 from sortal.progress import track
 from sortal.tables.header import name_key
@@ -75,10 +75,8 @@ def check(
     taught = np.random.default_rng(recipe.seed).permutation(rows[is_taught[rows]])
     taught = taught[np.argsort(snapshot.rows["step"][taught], kind="stable")]
     folds = np.unique(groups[sample], return_inverse=True)[1] % _FOLDS
-    sizes, book = (
-        [len(taught) // 2, len(taught)],
-        _without_examples(snapshot.categories.codebook(), texts.gather(sample)),
-    )
+    sizes = [len(taught) // 2, len(taught)]
+    blind = snapshot.part(rows)._replace(categories=_without_examples(snapshot.categories, texts.gather(sample)))
     guesses: dict[int, dict[int, Names]] = {size: {} for size in sizes}
 
     trials = [(size, fold) for size in reversed(sizes) for fold in np.unique(folds)]
@@ -86,7 +84,7 @@ def check(
         asked, known = np.flatnonzero(folds == fold), taught[:size]
         kept = set(known[~np.isin(groups[known], groups[sample[asked]])].tolist())
         shown = [cells[row] if row in kept else None for row in rows.tolist()]
-        given = call(guess, recipe, book, snapshot.other, texts.gather(rows), shown, asked)
+        given = call(guess, recipe, blind, texts.gather(rows), shown, asked)
         guesses[size].update(zip(asked.tolist(), given, strict=True))
 
     truth = [snapshot.names[code] or () for code in snapshot.rows["code"][sample]]
@@ -123,10 +121,14 @@ def _summed_up(
     )
 
 
-def _without_examples(book: Codebook, tested: pl.Series) -> Codebook:
+def _without_examples(categories: Categories, tested: pl.Series) -> Categories:
     """A tested text that is also a category's example would give its answer away."""
     keys = set(map(name_key, tested))
-    return Codebook(replace(each, examples=[e for e in each.examples if name_key(e) not in keys]) for each in book)
+    entries = {
+        number: replace(entry, examples=[each for each in entry.examples if name_key(each) not in keys])
+        for number, entry in categories.entries.items()
+    }
+    return replace(categories, entries=entries)
 
 
 def _as_fine_as(truth: Names, given: Names) -> Names:

@@ -24,8 +24,8 @@ class Recipe(Protocol):
     @property
     def seed(self) -> int: ...
 
-    def classifier(self, book: Codebook, other: str | None) -> Any:
-        """A classifier that is ready to fit."""
+    def classifier(self, snapshot: "Snapshot | None") -> Any:
+        """A classifier that is ready to fit, with the codebook of `snapshot`."""
 
     def themes(self, texts: pl.Series, count: int | None, known: Codebook) -> Codebook:
         """The themes of `texts` that `known` lacks."""
@@ -44,6 +44,9 @@ class Snapshot(NamedTuple):
     names: Sequence[Names | None]  # per code
     is_open: np.ndarray
 
+    def part(self, rows: np.ndarray) -> "Snapshot":
+        return self._replace(rows=self.rows[rows], is_open=self.is_open[rows])
+
     def cells(self, multi_label: bool) -> list[Any]:
         """The labels as a classifier takes them."""
         cells = [names if names is None else list(names) if multi_label else names[0] for names in self.names]
@@ -59,22 +62,30 @@ class Learned(NamedTuple):
 
 def learn(recipe: Recipe, texts: pl.Series, snapshot: Snapshot) -> Learned:
     """Every row's answer as `classify` gives it, and the rows to ask about next."""
-    classifier = recipe.classifier(snapshot.categories.codebook(), snapshot.other)
+    classifier = recipe.classifier(snapshot)
     answers = classifier.fit_answer(texts, snapshot.cells(bool(recipe.separator)))
+    model = classifier.model_
+    return Learned(model, answers, recipe.columns(answers, model), _suggested(classifier, texts, snapshot))
+
+
+def advise(recipe: Recipe, texts: pl.Series, snapshot: Snapshot) -> tuple[Model, np.ndarray]:
+    """The model and the rows to ask about next, with no answers."""
+    classifier = recipe.classifier(snapshot).fit(texts, snapshot.cells(bool(recipe.separator)))
+    return classifier.model_, _suggested(classifier, texts, snapshot)
+
+
+def _suggested(classifier: Any, texts: pl.Series, snapshot: Snapshot) -> np.ndarray:
     open_rows = np.flatnonzero(snapshot.is_open)
-    suggested = open_rows[classifier.suggest(texts.gather(open_rows), _SUGGESTIONS)]
-    return Learned(classifier.model_, answers, recipe.columns(answers, classifier.model_), suggested)
+    return open_rows[classifier.suggest(texts.gather(open_rows), _SUGGESTIONS)]
 
 
-def guess(
-    recipe: Recipe, book: Codebook, other: str | None, texts: pl.Series, cells: list[Any], asked: np.ndarray
-) -> list[Names]:
+def guess(recipe: Recipe, snapshot: Snapshot, texts: pl.Series, cells: list[Any], asked: np.ndarray) -> list[Names]:
     """The categories that a fit on `texts` gives to those at the places `asked`."""
-    model = recipe.classifier(book, other).fit(texts, cells).model_
+    model = recipe.classifier(snapshot).fit(texts, cells).model_
     predicted = model.predict(texts.gather(asked))
     return [tuple(each) if model.multi_label else (each,) for each in predicted]
 
 
 def try_recipe(recipe: Recipe) -> None:
     """Raise what no label could mend, such as a thesaurus that cannot be read."""
-    recipe.classifier(Codebook(), None).fit(["bread and butter", "buses and trains"], ["food", "travel"])
+    recipe.classifier(None).fit(["bread and butter", "buses and trains"], ["food", "travel"])

@@ -86,7 +86,8 @@ class Listings:
             rows = np.intersect1d(rows, self[query.among].rows)
         if query.like is not None:
             with project.activity.doing("Finding similar rows"):
-                rows = self._likeness.ranked(project.checked([query.like])[0], rows)
+                part = advice.model.encoder if (advice := project.adviser.latest) else None
+                rows = self._likeness.ranked(project.checked([query.like])[0], rows, part.encoder if part else None)
         elif query.order != "row" and fit:
             confidence = fit.learned.columns["confidence"].fill_null(0).to_numpy()[rows]
             rows = rows[np.lexsort((confidence if query.order == "least sure" else -confidence, ~is_guessed[rows]))]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from sortal.annotation.activity import Activity
+from sortal.annotation.advising import Adviser
 from sortal.annotation.categories import Categories
 from sortal.annotation.editing import Editor
 from sortal.annotation.fitting import Recipe
@@ -40,13 +41,14 @@ class Project:
         self.queue = Queue(self.labels, recipe.seed)
         self.refitter = Refitter(examples.texts, self.labels, recipe, others, activity)
         self.watcher = Watcher(self.refitter, self.queue)
+        self.adviser = Adviser(self.refitter)
         self.turn = self.refitter.turn
         self.undone: list[Step] = []
         read = {*examples.text_columns, *examples.label_columns}
         self.other_columns = [name for name in examples.table.frame.columns if name not in read]
 
     def start(self) -> None:
-        for keeper in (self.refitter, self.watcher):
+        for keeper in (self.refitter, self.adviser, self.watcher):
             threading.Thread(target=keeper.keep_up, daemon=True).start()
 
     def close(self) -> None:

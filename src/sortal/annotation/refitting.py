@@ -14,6 +14,8 @@ from sortal.annotation.worker import Worker
 from sortal.errors import SortalError
 from sortal.progress import log
 
+_LARGE_BYTES, _LONGEST_READ = 1_000_000, 1_000
+
 
 class Fit(NamedTuple):
     snapshot: Snapshot
@@ -33,6 +35,9 @@ class Refitter:
         """`other` has the number of the catch-all category, if one was named."""
         self.texts, self.labels, self.recipe, self._other, self.activity = texts, labels, recipe, other, activity
         self.worker, self.turn = Worker(), threading.Condition()
+        # Sorting every row of a large table takes minutes, which the shorter work for `worker` must not wait for.
+        self.is_large = texts.str.len_bytes().clip(0, _LONGEST_READ).sum() > _LARGE_BYTES
+        self._sorter = Worker() if self.is_large else self.worker
         self.fit: Fit | None = None
         self.notice, self.revision, self.is_closed = "", -1, False
 
@@ -70,13 +75,14 @@ class Refitter:
             self.is_closed = True
             self.turn.notify_all()
         self.worker.close()
+        self._sorter.close()
 
     def _refit(self, snapshot: Snapshot) -> None:
         fit, notice = None, "Sorting starts once there are two categories."
         try:
             if len(snapshot.categories.leaves) >= (1 if self.recipe.separator else 2):
                 with self.activity.doing("Learning" if self.fit else "Sorting the rows"):
-                    learned = self.worker.call(learn, self.recipe, self.texts, snapshot)
+                    learned = self._sorter.call(learn, self.recipe, self.texts, snapshot)
                     learned.model.explain(["ready"])  # builds its index now, and not at the next key
                 fit, notice = self._fit_of(snapshot, learned), ""
         except (SortalError, OSError, MemoryError) as error:

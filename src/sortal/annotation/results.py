@@ -106,7 +106,7 @@ class Results:
 
 
 def _summarise(recipe: Recipe, snapshot: Snapshot, table: Table, question: Question) -> Summary:
-    return summarise(table, question, estimator=recipe.classifier(snapshot.categories.codebook(), snapshot.other))
+    return summarise(table, question, estimator=recipe.classifier(snapshot))
 
 
 def _reliability(summary: Summary, drawn: int) -> str:

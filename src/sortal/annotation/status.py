@@ -11,7 +11,7 @@ def status_of(project: Project) -> dict[str, Any]:
     """A category's `rows` are those that an export gives it, or one under it. `key` is its place among the leaves."""
     with project.turn:
         labels, refitter, check = project.labels, project.refitter, project.watcher.latest
-        fit, steps = refitter.fit, labels.journal.steps
+        fit, advice, steps = refitter.fit, project.adviser.latest, labels.journal.steps
         shown, keys = project.shown(fit), {path: key for key, path in enumerate(labels.categories.leaves)}
         labelled, counts = labels.counts(labels.rows["code"]), labels.counts(shown)
         paths = [each.name for each in labels.categories.in_tree_order]
@@ -31,6 +31,8 @@ def status_of(project: Project) -> dict[str, Any]:
             "redo": project.undone[-1].summary if project.undone else None,
             "revision": labels.journal.revision,
             "fit": refitter.revision if fit else None,
+            "has_guesses": advice is not None,
+            "advice": advice.model.advice if advice else "",
             "fitting": refitter.is_behind,
             "moved": fit and fit.moved,
             "notice": refitter.notice,

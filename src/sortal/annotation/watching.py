@@ -45,4 +45,4 @@ class Watcher:
     def _is_due(self) -> bool:
         changes = self._refitter.labels.journal.revision - self._checked
         is_wanted = self._checked < self._wanted or changes >= _CHANGES_BETWEEN or not (self.latest or self.notice)
-        return changes > 0 and is_wanted and self._refitter.revision >= 0  # the first fit comes first
+        return changes > 0 and is_wanted and (self._refitter.revision >= 0 or self._refitter.is_large)  # sort first

@@ -1,7 +1,8 @@
 """Choosing the texts whose labels would help most.
 
 Doubt alone picks oddities, and several of a kind. So a text is worth the doubt among its neighbours, which its label
-would settle too; and each pick makes its neighbours, and its likeliest category, worth less.
+would settle too, and each pick makes its neighbours worth less. No category is favoured: labels also teach the
+classifier how common each is, so picks that are spread evenly over categories of unequal size mislead it.
 """
 
 from itertools import zip_longest
@@ -16,6 +17,7 @@ from sortal.inference import Model
 from sortal.inference.review import MESSAGES
 from sortal.inference.scoring import EMPTY, NO_KNOWN_WORDS, NON_ANSWER
 from sortal.matrices import unit
+from sortal.neighbours import nearest
 from sortal.text.copies import copy_groups
 from sortal.text.strings import Strings
 from sortal.text.tokens import hash_words, tokenise
@@ -23,6 +25,7 @@ from sortal.vectors.static import StaticVectors
 
 _BLOCK = 4_000  # texts are compared within blocks, so the work grows linearly
 _CANDIDATES_PER_PICK, _NEIGHBOURS = 10, 20
+_LEAST_DOUBT = 0.3  # with few labels, a sure guess is often wrong too
 _LONGEST_TEXT, _OPENING = 20_000, 1_000
 _SILENT, _UNKNOWN = (MESSAGES[EMPTY], MESSAGES[NON_ANSWER]), MESSAGES[NO_KNOWN_WORDS]
 
@@ -45,12 +48,11 @@ def suggest(model: Model, texts: Strings, n: int, labelled_hashes: Any = (), n_j
 
 def _picks(model: Model, texts: Strings, count: int, n_jobs: int | None) -> np.ndarray:
     probabilities = model.probabilities(texts, n_jobs)
-    doubt, guesses = _doubt(probabilities, model.multi_label), probabilities.argmax(1)
-    meanings = unit(StaticVectors.open().embed(texts.take(np.arange(len(texts)), _OPENING).tolist()))
-    points = np.hstack([unit(meanings - meanings.mean(0)), 0.7 * unit(np.sqrt(probabilities, dtype=np.float32))])
+    doubt = _doubt(probabilities, model.multi_label)
+    points = np.hstack([_meanings(model, texts, n_jobs), 0.5 * unit(np.sqrt(probabilities, dtype=np.float32))])
     settles = _settling(unit(points))
-    need = doubt / np.sqrt(np.bincount(guesses)[guesses])  # a small category's doubts count for more
-    appeal = (1 + doubt.argsort().argsort()) / len(doubt)
+    need = doubt + _LEAST_DOUBT
+    appeal = need.copy()
     picks = np.zeros(min(count, len(texts)), int)
     for turn in range(len(picks)):
         worth = appeal * (settles @ need)
@@ -58,9 +60,15 @@ def _picks(model: Model, texts: Strings, count: int, n_jobs: int | None) -> np.n
         picks[turn] = pick = worth.argmax()
         own = slice(*settles.indptr[pick : pick + 2])
         need[settles.indices[own]] *= (1 - settles.data[own]) ** 2
-        appeal[guesses == guesses[pick]] /= 2
-        appeal /= appeal.max()
     return picks
+
+
+def _meanings(model: Model, texts: Strings, n_jobs: int | None) -> np.ndarray:
+    if model.encoder:
+        vectors = model.encoder.encoder.encode(model.encoder.signatures.removed_from(texts), n_jobs)
+    else:
+        vectors = unit(StaticVectors.open().embed(texts.take(np.arange(len(texts)), _OPENING).tolist()))
+    return unit(vectors - vectors.mean(0))
 
 
 def _doubt(probabilities: np.ndarray, multi_label: bool) -> np.ndarray:
@@ -73,12 +81,10 @@ def _doubt(probabilities: np.ndarray, multi_label: bool) -> np.ndarray:
 
 def _settling(points: np.ndarray) -> sp.csr_array:
     """Entry (i, j), from 0 to 1, is how far a label for i would settle j. It is 0 unless i is among j's nearest."""
-    close = points @ points.T
-    np.fill_diagonal(close, -1)
-    np.fill_diagonal(close, close.max(1))  # a text far from all others gains nothing from being like itself
-    count = min(_NEIGHBOURS + 1, len(points))
-    nearest = np.argpartition(close, -count, axis=1)[:, -count:]
-    cosines = np.take_along_axis(close, nearest, 1)
+    places, cosines = nearest(points, _NEIGHBOURS)
+    # A text far from all others gains nothing from being like itself.
+    places, cosines = np.c_[places, np.arange(len(points))], np.c_[cosines, cosines.max(1, initial=-1)]
     floor = cosines.min(1, keepdims=True)
     shares = np.sqrt((cosines - floor) / (1 - floor).clip(1e-3)).clip(0, 1)
-    return sp.csc_array((shares.ravel(), nearest.ravel(), count * np.arange(len(points) + 1)), close.shape).tocsr()
+    starts = places.shape[1] * np.arange(len(points) + 1)
+    return sp.csc_array((shares.ravel(), places.ravel(), starts), (len(points), len(points))).tocsr()

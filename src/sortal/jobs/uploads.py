@@ -35,7 +35,9 @@ class Choices:
 
     def applied_to(self, settings: Settings) -> Settings:
         asked = {name: value for name, value in asdict(self).items() if value and name != "sentiment"}
-        return replace(settings, reading=replace(settings.reading, **asked))
+        return replace(
+            settings, reading=replace(settings.reading, **asked), sentiment=self.sentiment or settings.sentiment
+        )
 
 
 @dataclass(frozen=True)

@@ -115,7 +115,7 @@ function key(event) {
 }
 
 // A text that came before the first fit gets its guesses as soon as there are some.
-watchTable((table) => table.fit, async () => {
+watchTable((table) => table.has_guesses, async () => {
   const shown = card;
   if (!shown || odds.size || !isShown("label")) return;
   const answer = await orSay(askTable(withQuery("card", { row: shown.row.row })));

@@ -37,10 +37,10 @@ watch(({ tasks }) => tasks, ({ tasks }) => {
   for (const bar of document.querySelectorAll("progress")) share ? (bar.value = share) : bar.removeAttribute("value");
 });
 
-watch(({ notices, table }) => [notices, table?.notice, table?.clashes], showNotices);
+watch(({ notices, table }) => [notices, table?.notice, table?.advice, table?.clashes], showNotices);
 
 function showNotices({ notices, table }) {
-  const all = [...notices, table?.categories.length ? table.notice : ""].filter(Boolean).map((text) => [text]);
+  const all = [...notices, table?.categories.length ? table.notice : "", table?.advice].filter(Boolean).map((text) => [text]);
   if (table?.clashes) {
     const button = h("button.link", { onclick: () => go("rows", { show: "clashing" }) }, "Show them");
     all.push([`The file and this page have different labels for ${counted(table.clashes, "row")}.`, button]);
