@@ -27,6 +27,16 @@ class Recipe(Protocol):
     def classifier(self, snapshot: "Snapshot | None") -> Any:
         """A classifier that is ready to fit, with the codebook of `snapshot`."""
 
+    @property
+    def teacher(self) -> str | None:
+        """Which language model may be asked, and where."""
+
+    def is_taught(self, leaves: Sequence[str]) -> bool:
+        """Whether the teacher has answered for these categories."""
+
+    def taught(self, texts: pl.Series, snapshot: "Snapshot") -> "Recipe":
+        """This recipe with the teacher's answers. Nothing else here asks it for labels."""
+
     def themes(self, texts: pl.Series, count: int | None, known: Codebook) -> Codebook:
         """The themes of `texts` that `known` lacks."""
 

@@ -65,6 +65,10 @@ class Journal:
     def note_export(self, name: str, sha256: str, revision: int) -> None:
         self._append({"action": "export", "name": name, "sha256": sha256, "revision": revision})
 
+    def note_asking(self) -> None:
+        """A teacher's answers change the result as a step does, but are kept elsewhere."""
+        self._append({"action": "ask"})
+
     def _append(self, record: dict[str, Any]) -> None:
         line = b"\n" * self._is_torn + json.dumps(record).encode() + b"\n"
         size, self._is_torn = self.path.stat().st_size if self.path.exists() else 0, True
@@ -89,7 +93,7 @@ class Journal:
             self.exports[record["name"]] = record["sha256"], int(record["revision"])
         elif record["action"] == "undo":
             del self.steps[-1:]
-        else:
+        elif record["action"] != "ask":
             self.steps.append(_step(record))
         self.revision += record["action"] not in ("export", "skip")
 

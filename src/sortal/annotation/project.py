@@ -34,7 +34,7 @@ class Project:
         recipe: Recipe,
         activity: Activity,
     ) -> None:
-        self.examples, self.recipe, self.activity = examples, recipe, activity
+        self.examples, self.activity = examples, activity
         categories = Categories.of(book).including([other] if other else [])
         others = [categories.number_of(other)] if other else []
         self.labels = Labels(examples, categories, journal, bool(recipe.separator))
@@ -46,6 +46,10 @@ class Project:
         self.undone: list[Step] = []
         read = {*examples.text_columns, *examples.label_columns}
         self.other_columns = [name for name in examples.table.frame.columns if name not in read]
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.refitter.recipe
 
     def start(self) -> None:
         for keeper in (self.refitter, self.adviser, self.watcher):

@@ -11,7 +11,7 @@ from sortal.annotation.categories import Categories
 from sortal.annotation.fitting import Learned, Recipe, Snapshot, learn
 from sortal.annotation.labels import Labels
 from sortal.annotation.worker import Worker
-from sortal.errors import SortalError
+from sortal.errors import InputError, SortalError, TeacherError
 from sortal.progress import log
 
 _LARGE_BYTES, _LONGEST_READ = 1_000_000, 1_000
@@ -40,6 +40,7 @@ class Refitter:
         self._sorter = Worker() if self.is_large else self.worker
         self.fit: Fit | None = None
         self.notice, self.revision, self.is_closed = "", -1, False
+        self._wants_teacher = bool(recipe.teacher)
 
     @property
     def is_behind(self) -> bool:
@@ -58,8 +59,8 @@ class Refitter:
                 self.turn.wait_for(lambda: self.is_closed or self.is_behind)
                 if self.is_closed:
                     return
-                snapshot = self.snapshot()
-            self._refit(snapshot)
+                snapshot, asks, self._wants_teacher = self.snapshot(), self._wants_teacher, False
+            self._refit(snapshot, asks)
 
     def caught_up(self) -> Fit | None:
         """Wait for a fit that knows every change made before this call."""
@@ -70,6 +71,22 @@ class Refitter:
                 raise SortalError("This table has been closed. Open it again; your labels are safe.")
             return self.fit
 
+    @property
+    def teacher_to_ask(self) -> str | None:
+        """The teacher, if there is one and it has not answered for the categories as they now are."""
+        if self.fit and not self.is_behind and not self.recipe.is_taught(self.labels.categories.leaves):
+            return self.recipe.teacher
+        return None
+
+    def ask_teacher(self) -> None:
+        """Have the next fit ask the teacher. Only the first does so unbidden, or each edit would cost the budget."""
+        with self.turn:
+            if not self.recipe.teacher:
+                raise InputError("There is no teacher. Start sortal again with --teacher and --teacher-model.")
+            self.labels.journal.note_asking()
+            self._wants_teacher = True
+            self.turn.notify_all()
+
     def close(self) -> None:
         with self.turn:
             self.is_closed = True
@@ -77,10 +94,12 @@ class Refitter:
         self.worker.close()
         self._sorter.close()
 
-    def _refit(self, snapshot: Snapshot) -> None:
+    def _refit(self, snapshot: Snapshot, asks: bool) -> None:
         fit, notice = None, "Sorting starts once there are two categories."
         try:
             if len(snapshot.categories.leaves) >= (1 if self.recipe.separator else 2):
+                if asks:
+                    self._ask_teacher(snapshot)
                 with self.activity.doing("Learning" if self.fit else "Sorting the rows"):
                     learned = self._sorter.call(learn, self.recipe, self.texts, snapshot)
                     learned.model.explain(["ready"])  # builds its index now, and not at the next key
@@ -93,6 +112,13 @@ class Refitter:
         with self.turn:
             self.fit, self.notice, self.revision = fit, notice, snapshot.revision
             self.turn.notify_all()
+
+    def _ask_teacher(self, snapshot: Snapshot) -> None:
+        try:
+            with self.activity.doing("Asking the teacher"):
+                self.recipe = self.worker.call(self.recipe.taught, self.texts, snapshot)
+        except TeacherError as error:  # the table can still be sorted without it
+            log.warning(str(error))
 
     def _fit_of(self, snapshot: Snapshot, learned: Learned) -> Fit:
         predicted = learned.columns["predicted"].cast(pl.String)

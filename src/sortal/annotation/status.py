@@ -36,6 +36,7 @@ def status_of(project: Project) -> dict[str, Any]:
             "fitting": refitter.is_behind,
             "moved": fit and fit.moved,
             "notice": refitter.notice,
+            "teacher_to_ask": refitter.teacher_to_ask,
             "accuracy": check and check.accuracy,
             "sample": len(project.queue.sample()),
             "fewest_tested": FEWEST_TESTED,

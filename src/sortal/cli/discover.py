@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from sortal.cli.console import count_of, say, summarise
-from sortal.cli.options import Encoder, Input, Language, Output, with_reading
+from sortal.cli.options import Budget, Encoder, Input, Language, Output, Teacher, TeacherModel, with_reading
 from sortal.files import saved_as
 
 if TYPE_CHECKING:
@@ -26,6 +26,9 @@ def command(
     ] = None,
     language: Language = "auto",
     encoder: Encoder = "auto",
+    teacher: Teacher = None,
+    teacher_model: TeacherModel = None,
+    budget: Budget = None,
 ) -> None:
     """Find the themes in a table's texts, and write a codebook to edit and give to `classify`."""
     from sortal.jobs.answers import Tally
@@ -33,7 +36,8 @@ def command(
     from sortal.jobs.settings import Settings
 
     options = {"n": themes, "language": language, "encoder": None if str(encoder).lower() == "none" else encoder}
-    found, n_known, n_rows = discover_in_file(path, output, Settings(reading, categories), **options)
+    settings = Settings(reading, categories, teacher=teacher, teacher_model=teacher_model, budget=budget)
+    found, n_known, n_rows = discover_in_file(path, output, settings, **options)
     if found:
         sizes = Counter({name: theme.size or 0 for name, theme in zip(found.paths, found, strict=True)})
         summarise(f"Found {count_of(len(found), 'new theme' if n_known else 'theme')}:", Tally(sizes, n_rows))

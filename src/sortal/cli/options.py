@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-_READING, _CLASSIFIER = "Reading the input", "The classifier"
+_READING, _CLASSIFIER, _TEACHER = "Reading the input", "The classifier", "A language model as the teacher"
 
 Input = Annotated[
     str,
@@ -78,6 +78,13 @@ Sentiment = Annotated[
 ]
 Seed = Annotated[int, _option(_CLASSIFIER, "N", "The seed of every random choice.", min=0, max=2**32 - 1)]
 
+Teacher = Annotated[
+    str | None,
+    _option(_TEACHER, "URL", "An OpenAI-compatible server to send texts to. A key goes in SORTAL_TEACHER_KEY."),
+]
+TeacherModel = Annotated[str | None, _option(_TEACHER, "NAME", "The model to ask there.")]
+Budget = Annotated[int | None, _option(_TEACHER, "N", "The most texts to send. Default: 300.", min=0)]
+
 
 def _reading(
     text: Text = None,
@@ -105,10 +112,14 @@ def _settings(
     encoder: Encoder = "auto",
     sentiment: Sentiment = False,
     seed: Seed = 0,
+    teacher: Teacher = None,
+    teacher_model: TeacherModel = None,
+    budget: Budget = None,
 ) -> Any:
     from sortal.jobs.settings import Settings
 
-    return Settings(reading, categories, other, method, thesaurus, language, vectors, encoder, sentiment, seed)
+    classifier = categories, other, method, thesaurus, language, vectors, encoder, sentiment, seed
+    return Settings(reading, *classifier, teacher, teacher_model, budget)
 
 
 def expand(command: Callable[..., Any], parameter: str, build: Callable[..., Any], without: tuple[str, ...]) -> Any:

@@ -1,6 +1,7 @@
 """From texts to a codebook of their themes."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from numbers import Integral
 from typing import Any
@@ -18,6 +19,7 @@ from sortal.discovery.names import Namer
 from sortal.discovery.parents import parents_of
 from sortal.discovery.sample import Sample
 from sortal.errors import InputError, LimitError
+from sortal.estimator.teacher import BUDGET, check_budget
 from sortal.progress import log
 from sortal.tables.header import name_key
 from sortal.text.languages import language_code
@@ -38,6 +40,7 @@ def discover(
     language: str = "auto",
     encoder: Any = "auto",
     teacher: Any = None,
+    budget: int = BUDGET,
 ) -> Codebook:
     """The themes of `texts`, largest first, as a codebook for `ConceptClassifier`.
 
@@ -55,7 +58,11 @@ def discover(
         As for `ConceptClassifier`.
     teacher : Teacher, optional
         A language model that rewrites the names and descriptions.
+    budget : int
+        The most texts that the teacher is shown.
     """
+    check_budget(budget)
+    reword = partial(_reworded, teacher, budget) if teacher else None
     known, sample = as_codebook(known), Sample.of(as_texts(texts))
     _check(sample, n)
     language = language_of(sample.texts) if language == "auto" else language_code(language)
@@ -64,7 +71,7 @@ def discover(
     # Sums that are split among threads differ in their last digits, and so could the themes.
     with threadpool_limits(1, "blas"):
         namer = Namer(Corpus.of(sample.texts, language, encoder), library)
-        book = _new_themes(sample, namer, n, known, teacher) if known else _all_themes(sample, namer, n, teacher)
+        book = _new_themes(sample, namer, n, known, reword) if known else _all_themes(sample, namer, n, reword)
     if sample.silent:
         log.info(f'Left out {sample.silent:,} of the texts, which are empty or say no more than "n/a".')
     return book
@@ -82,10 +89,10 @@ def _check(sample: Sample, n: Any) -> None:
         )
 
 
-def _all_themes(sample: Sample, namer: Namer, count: int | None, teacher: Any) -> Codebook:
+def _all_themes(sample: Sample, namer: Namer, count: int | None, reword: Any) -> Codebook:
     near = Neighbourhood(namer.corpus.points)
     clusters = _largest_first(_so_many(near, count) if count else _without_twins(near, namer), sample)
-    themes = _described(sample, namer, clusters, [], teacher)
+    themes = _described(sample, namer, clusters, [], reword)
     parents = parents_of(namer, members_of(clusters).toarray(), near.lifts(clusters), [theme.name for theme in themes])
     families: dict[str, list[Category]] = {}
     for theme, parent in zip(themes, parents, strict=True):
@@ -93,7 +100,7 @@ def _all_themes(sample: Sample, namer: Namer, count: int | None, teacher: Any) -
     return Codebook(chain(*sorted(families.values(), key=lambda family: -sum(theme.size or 0 for theme in family))))
 
 
-def _new_themes(sample: Sample, namer: Namer, count: int | None, known: Codebook, teacher: Any) -> Codebook:
+def _new_themes(sample: Sample, namer: Namer, count: int | None, known: Codebook, reword: Any) -> Codebook:
     near = Neighbourhood(namer.corpus.points)
     found = _without_twins(near, namer)
     left = lacking(known, namer, members_of(found).toarray())[found]
@@ -102,7 +109,7 @@ def _new_themes(sample: Sample, namer: Namer, count: int | None, known: Codebook
     clusters = np.full(len(found), -1)
     clusters[left] = _so_many(Neighbourhood(namer.corpus.points[left]), count) if count else renumbered(found[left])
     taken = [str(level) for path in known.paths for level in levels_of(path)]
-    return Codebook(_described(sample, namer, _largest_first(clusters, sample), taken, teacher))
+    return Codebook(_described(sample, namer, _largest_first(clusters, sample), taken, reword))
 
 
 def _without_twins(near: Neighbourhood, namer: Namer) -> np.ndarray:
@@ -123,20 +130,22 @@ def _largest_first(clusters: np.ndarray, sample: Sample) -> np.ndarray:
     return np.append(ranks, -1)[clusters]
 
 
-def _described(sample: Sample, namer: Namer, clusters: np.ndarray, taken: list[str], teacher: Any) -> list[Category]:
+def _described(sample: Sample, namer: Namer, clusters: np.ndarray, taken: list[str], reword: Any) -> list[Category]:
     corpus, members, themes = namer.corpus, members_of(clusters).toarray(), []
     margins = margins_of(corpus.points, clusters + 1)  # what the known categories cover counts as one more cluster
     for name, description, row in zip(namer.names(members, taken), descriptions(corpus, members), members, strict=True):
         own = np.flatnonzero(row)
         typical = examples([sample.texts[place] for place in own], corpus.points[own], margins[own])
         themes.append(Category(name, description, typical, size=round(sample.weights[own].sum())))
-    return _reworded(themes, sample, taken, teacher) if teacher else themes
+    return reword(themes, sample, taken) if reword else themes
 
 
-def _reworded(themes: list[Category], sample: Sample, taken: list[str], teacher: Any) -> list[Category]:
+def _reworded(teacher: Any, budget: int, themes: list[Category], sample: Sample, taken: list[str]) -> list[Category]:
     """The teacher's names and descriptions. The examples and sizes come from the texts, and stay."""
-    book = Codebook(themes)
-    better = teacher.rename(book) if hasattr(teacher, "rename") else teacher.describe(book, sample.texts[:_SHOWN])
+    each = budget // len(themes)
+    book = Codebook(replace(theme, examples=theme.examples[:each]) if each else theme.name for theme in themes)
+    shown = sample.texts[: min(_SHOWN, budget - sum(len(theme.examples) for theme in book))]
+    better = teacher.rename(book) if hasattr(teacher, "rename") else teacher.describe(book, shown)
     if len(better) != len(themes):
         raise InputError(f"The teacher gave {len(better)} themes for {len(themes)}. It must give each one, in order.")
     used = set(map(name_key, taken))

@@ -61,14 +61,20 @@ class FoldedClassifier(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def _fit_checked(self, texts: Any, labels: Any, hold_out: bool) -> tuple[Strings, Given]:
+        strings, parsed = self._checked(texts, labels)
+        return strings, self._fit_and_keep(strings, parsed, hold_out)
+
+    def _checked(self, texts: Any, labels: Any) -> tuple[Strings, Labels]:
         strings = as_texts(texts)
         if not (strings.utf8[strings.offsets[0] : strings.offsets[-1]] > ord(" ")).any():
             raise InputError("There are no texts to learn from. Give at least one that is not blank.")
-        parsed = Labels.of(labels, len(strings), self.categories, self.multi_label, self.other)
+        return strings, Labels.of(labels, len(strings), self.categories, self.multi_label, self.other)
+
+    def _fit_and_keep(self, strings: Strings, parsed: Labels, hold_out: bool) -> Given:
         model, held_out = self._fit(strings, parsed, hold_out)
         self.model_ = replace(model, parameters=to_json(self.get_params(deep=False)))
         self._labelled_hashes = hash_words(strings.take(np.flatnonzero(parsed.known)))
-        return strings, Given(parsed.members, parsed.known, parsed.parents if parsed.parents.nnz else None, *held_out)
+        return Given(parsed.members, parsed.known, parsed.parents if parsed.parents.nnz else None, *held_out)
 
     def fit(self, texts: Any = None, labels: Any = None, *, X: Any = None, y: Any = None) -> Self:
         """Learn from `texts`. None, NaN or "" among `labels` marks an unlabelled text; `labels` may be left out.

@@ -1,6 +1,7 @@
 """The default classifier."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -9,14 +10,18 @@ from sklearn.utils import check_random_state
 from threadpoolctl import threadpool_limits
 
 from sortal.errors import InputError
+from sortal.estimator.asking import ask
 from sortal.estimator.assembly import assemble
 from sortal.estimator.base import FoldedClassifier, HeldOut
 from sortal.estimator.labels import Labels
 from sortal.estimator.learning import learn
 from sortal.estimator.problem import Problem
 from sortal.estimator.settings import Settings
+from sortal.estimator.taught import TeacherAnswers, with_teacher
+from sortal.estimator.teacher import BUDGET, Teacher
 from sortal.files import StrPath
 from sortal.inference import Model
+from sortal.inference.batch import Given
 from sortal.inference.sentiment import Tones
 from sortal.progress import log
 from sortal.text.languages import function_words, has_stemmer, language_code
@@ -51,6 +56,10 @@ class ConceptClassifier(FoldedClassifier):
         Whether a text may have several categories, or none. Lists among the labels also switch it on.
     sentiment : bool
         Whether to say how positive each text is, as a whole and on each of its categories.
+    teacher : Teacher, optional
+        A language model, such as `ChatTeacher(url, model)`, that describes the categories and labels some texts.
+    budget : int
+        The most texts that the teacher is shown in one fit.
     n_jobs : int, optional
         Threads to use; by default, every core. The answers do not depend on it.
     random_state : int
@@ -75,6 +84,8 @@ class ConceptClassifier(FoldedClassifier):
         encoder: Any = "auto",
         multi_label: bool = False,
         sentiment: bool = False,
+        teacher: Teacher | TeacherAnswers | None = None,
+        budget: int = BUDGET,
         n_jobs: int | None = None,
         random_state: Any = 0,
     ) -> None:
@@ -86,8 +97,37 @@ class ConceptClassifier(FoldedClassifier):
         self.encoder = encoder
         self.multi_label = multi_label
         self.sentiment = sentiment
+        self.teacher = teacher
+        self.budget = budget
         self.n_jobs = n_jobs
         self.random_state = random_state
+
+    def ask_teacher(self, texts: Any, labels: Any = None) -> TeacherAnswers:
+        """Ask what `fit` would. With the result as its `teacher`, a classifier refits with no more questions."""
+        return self._teacher_answers(*self._checked(texts, labels))
+
+    def _teacher_answers(self, texts: Strings, labels: Labels) -> TeacherAnswers:
+        if isinstance(self.teacher, TeacherAnswers):
+            return self.teacher
+        # The rounds see a part of the texts, and must read them as the last fit will.
+        language = _language_of(texts) if self.language == "auto" else language_code(self.language)
+        self._knowledge(language)  # a bad option should fail before anything is paid for
+        pupil = copy(self).set_params(language=language, sentiment=False)
+
+        def fit(texts: Strings, labels: Labels) -> Model:
+            return pupil._fit(texts, labels, hold_out=False)[0]
+
+        return ask(self.teacher, self.budget, texts, labels, self.sentiment, fit, self._random(), self.n_jobs)
+
+    def _fit_and_keep(self, strings: Strings, parsed: Labels, hold_out: bool) -> Given:
+        if self.teacher is None:
+            return super()._fit_and_keep(strings, parsed, hold_out)
+        labels, choices = self._teacher_answers(strings, parsed).added_to(parsed, strings)
+        given = super()._fit_and_keep(strings, labels, hold_out)
+        return with_teacher(given, labels, choices, strings, self.model_.rules)
+
+    def _random(self) -> np.random.Generator:
+        return np.random.default_rng(check_random_state(self.random_state).randint(2**31))
 
     def _fit(self, texts: Strings, labels: Labels, hold_out: bool) -> tuple[Model, HeldOut]:
         # Work is shared out among threads in fixed pieces instead, so that their number changes no sum.
@@ -104,8 +144,7 @@ class ConceptClassifier(FoldedClassifier):
     def _problem(self, texts: Strings, labels: Labels) -> Problem:
         language = _language_of(texts) if self.language == "auto" else language_code(self.language)
         encoder = None if self.encoder is None else _open_encoder(self.encoder, language)
-        random = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        knowledge = self._knowledge(language)
+        knowledge, random = self._knowledge(language), self._random()
         return Problem.of(texts, labels, self.other, knowledge, encoder, self._settings, random, self.n_jobs)
 
     def _knowledge(self, language: str) -> Knowledge:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -76,6 +76,10 @@ class Labels:
         entries = [described.get(name) or Category(name) for name in names]
         categories, weights = list(range(len(names))) if coded else names, np.ones(n_texts, np.float32)
         return cls(categories, names, entries, members, parents, known, weights, multi_label, book)
+
+    def take(self, rows: np.ndarray) -> "Labels":
+        by_row = {name: getattr(self, name)[rows] for name in ("members", "parents", "known", "weights")}
+        return replace(self, **by_row)
 
     def indices(self) -> np.ndarray:
         """int32 (n_texts,): each text's first category as a place in `categories`, or -1."""

@@ -24,7 +24,7 @@ from sortal.text.tokens import hash_words, tokenise
 from sortal.vectors.static import StaticVectors
 
 _BLOCK = 4_000  # texts are compared within blocks, so the work grows linearly
-_CANDIDATES_PER_PICK, _NEIGHBOURS = 10, 20
+_CANDIDATES_PER_PICK, _SHORTLIST_PER_PICK, _NEIGHBOURS = 10, 4, 20
 _LEAST_DOUBT = 0.3  # with few labels, a sure guess is often wrong too
 _LONGEST_TEXT, _OPENING = 20_000, 1_000
 _SILENT, _UNKNOWN = (MESSAGES[EMPTY], MESSAGES[NON_ANSWER]), MESSAGES[NO_KNOWN_WORDS]
@@ -44,6 +44,22 @@ def suggest(model: Model, texts: Strings, n: int, labelled_hashes: Any = (), n_j
     picks = [block[_picks(model, texts.take(block, _LONGEST_TEXT), -(-n // len(blocks)), n_jobs)] for block in blocks]
     in_turn = [int(row) for turn in zip_longest(*picks) for row in turn if row is not None]
     return (in_turn + rows[reviews == _UNKNOWN].tolist())[:n]
+
+
+def doubtful(model: Model, texts: Strings, n: int, n_jobs: int | None = None) -> list[int]:
+    """The places of up to `n` texts that are likeliest to be sorted wrongly, and unlike each other."""
+    texts = texts.take(np.arange(len(texts)), _LONGEST_TEXT)
+    doubts, picks = _doubt(model.probabilities(texts, n_jobs), model.multi_label), []
+    shortlist = np.argsort(-doubts, kind="stable")[: _SHORTLIST_PER_PICK * n]
+    n_blocks = -(-len(shortlist) // _BLOCK)
+    for start in range(n_blocks):
+        block = shortlist[start::n_blocks]
+        worth, meanings = doubts[block] + 1e-9, _meanings(model, texts.take(block), n_jobs)
+        for _ in range(min(len(block), len(range(start, n, n_blocks)))):
+            picks.append(int(block[pick := worth.argmax()]))
+            worth *= 1 - 0.99 * (meanings @ meanings[pick]).clip(0, 1) ** 2
+            worth[pick] = -1
+    return picks
 
 
 def _picks(model: Model, texts: Strings, count: int, n_jobs: int | None) -> np.ndarray:

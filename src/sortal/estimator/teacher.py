@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
+from numbers import Integral
 from typing import Any, NamedTuple, Protocol
 
 from sortal.codebook import STEP, Codebook, ancestors_of, levels_of
 from sortal.errors import InputError
+from sortal.inference.prediction import SENTIMENTS
 from sortal.tables.header import name_key
 
-SENTIMENTS = ("positive", "negative", "neutral", "mixed")
+BUDGET = 300  # texts
 
 Answer = str | list[str] | None
 Choice = dict[Any, str | None]  # a text's categories, each with its sentiment if one was given
@@ -35,6 +37,11 @@ class Task(NamedTuple):
     n_texts: int
     multi_label: bool = False
     sentiment: bool = False
+
+
+def check_budget(budget: Any) -> None:
+    if not isinstance(budget, Integral) or isinstance(budget, bool) or int(budget) < 0:
+        raise InputError(f"The budget is {budget!r}. Give the most texts that the teacher may see, from 0.")
 
 
 def session_with(teacher: Any, task: Task) -> AbstractContextManager[Any]:

@@ -7,11 +7,11 @@ import numpy as np
 
 from sortal.inference.evidence import Parts, because_of, evidence_of, parts_of
 from sortal.inference.fitted import Fitted
-from sortal.inference.prediction import SENTIMENTS, Answers, Prediction
+from sortal.inference.prediction import ANSWERED_BY, SENTIMENTS, Answers, Prediction
 from sortal.inference.review import CLASH, Verdicts, as_in_format_1, judge_many, judge_one
 from sortal.inference.rules import CERTAIN, Ruling
 from sortal.inference.scoring import EMPTY, NON_ANSWER, SCORED, UNLIKE
-from sortal.inference.sentiment import sentiment_of
+from sortal.inference.sentiment import overruled_by, sentiment_of
 from sortal.text.clauses import Passages
 from sortal.text.strings import Strings
 
@@ -26,16 +26,23 @@ class Given(NamedTuple):
     parents: Any = None  # the same: the categories under the labels that name only a parent
     places: np.ndarray | None = None  # each text's row in `held_out`, or -1
     held_out: np.ndarray | None = None  # scores from a fit that did not see the text's label
+    taught: np.ndarray | None = None  # which labels are a teacher's
+    sentiments: Any = None  # sparse, as `members`: one more than the place of a sentiment that the teacher gave
 
     def part(self, rows: slice) -> "Given":
-        *columns, held_out = self
-        return Given._make([*(None if column is None else column[rows] for column in columns), held_out])
+        columns = (None if column is None else column[rows] for column in self._replace(held_out=None))
+        return Given._make(columns)._replace(held_out=self.held_out)
+
+    def answered_by(self) -> np.ndarray | None:
+        """Places in `ANSWERED_BY`, if there was a teacher."""
+        return None if self.taught is None else self.labelled.astype(np.int8) + self.taught
 
 
 class Batch:
     def __init__(self, model: Fitted, texts: Strings, given: Given | None, with_reasons: bool = True) -> None:
         self._model, self._texts, self._given = model, texts, given
         self._labelled = given.labelled if given else np.zeros(len(texts), bool)
+        self._answered_by = given.answered_by() if given else None
         self._passages = passages = Passages.whole(texts) if model.clause_penalty is None else Passages.of(texts)
         self._scored = model.scorer.with_terms(passages.strings, split=with_reasons)
         self._penalties = np.full(len(passages.strings), model.clause_penalty or 0, np.float32)
@@ -53,12 +60,13 @@ class Batch:
         model, verdicts, levels = self._model, self._verdicts, None
         if model.tree and not model.multi_label:
             levels, confidence = model.tree.sure_levels(model.link(self._among_labels), verdicts.category)
-            if self._given and self._given.parents is not None:  # only a parent's label leaves something to guess
+            if self._given:  # only a parent's label leaves something to guess
                 confidence = np.where(np.diff(self._given.members.indptr), verdicts.confidence, confidence)
             verdicts = verdicts._replace(confidence=confidence)
         elif model.tree:
             levels = np.full(len(self._texts), len(model.tree.nodes), np.int8)
-        answers = verdicts.answers(self._because, model.categories, model.other, min_confidence)._replace(levels=levels)
+        answers = verdicts.answers(self._because, model.categories, model.other, min_confidence)
+        answers = answers._replace(levels=levels, answered_by=self._answered_by)
         if self._sentiments:
             sentiment, by_category = self._sentiments
             answers = answers._replace(
@@ -92,6 +100,8 @@ class Batch:
             if self._sentiments and (sentiment := self._sentiments[0][text]) >= 0:
                 prediction.sentiment, own = SENTIMENTS[sentiment], self._sentiments[1][text]
                 prediction.sentiments = {model.categories[place]: SENTIMENTS[own[place]] for place in chosen}
+            if self._answered_by is not None:
+                prediction.answered_by = ANSWERED_BY[self._answered_by[text]]
             predictions.append(prediction)
         return predictions
 
@@ -130,6 +140,8 @@ class Batch:
             if (clash := self._clashes >= 0).any():
                 verdicts.reasons[clash], verdicts.second[clash] = CLASH, self._clashes[clash]
                 verdicts.confidence[clash] = 0.5
+        if given and given.taught is not None:
+            verdicts = verdicts.with_teacher(given.taught)
         return as_in_format_1(verdicts, probabilities) if model.format == 1 else verdicts
 
     def _given_choices(self, given: Given) -> np.ndarray:
@@ -210,4 +222,6 @@ class Batch:
             by_category[texts, categories] = sentiment_of(tones, passages, counted)[texts, categories]
         silent = np.isin(self._statuses, (EMPTY, NON_ANSWER))
         overall[silent] = by_category[silent] = -1
+        if self._given and self._given.sentiments is not None:
+            return overruled_by(self._given.sentiments.toarray() - 1, overall[:, 0], by_category)
         return overall[:, 0], by_category

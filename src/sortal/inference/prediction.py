@@ -10,6 +10,7 @@ from sortal.text.strings import Strings
 
 SENTIMENTS = ("positive", "negative", "neutral", "mixed")
 POSITIVE, NEGATIVE, NEUTRAL, MIXED = range(4)
+ANSWERED_BY = ("model", "label", "teacher")
 
 
 class NamedConcept(str):
@@ -57,6 +58,7 @@ class Prediction:
     quotes: dict[Any, str] = field(default_factory=dict, repr=False)
     sentiment: str | None = None
     sentiments: dict[Any, str] = field(default_factory=dict)
+    answered_by: str | None = None  # one of `ANSWERED_BY`, from a fit with a teacher
 
 
 class Answers(NamedTuple):
@@ -70,6 +72,7 @@ class Answers(NamedTuple):
     levels: np.ndarray | None = None  # int8, in a tree: how many levels of the category's path are sure enough to show
     sentiment: np.ndarray | None = None  # int8: a place in `SENTIMENTS`, or -1 for a text that says nothing
     sentiments: np.ndarray | None = None  # int8 (n_texts, n_categories): the same, and -1 for a category not chosen
+    answered_by: np.ndarray | None = None  # int8, from a fit with a teacher: a place in `ANSWERED_BY`
 
     @classmethod
     def concatenate(cls, parts: Sequence["Answers"]) -> "Answers":

@@ -12,6 +12,7 @@ from sortal.text.strings import Strings
 from sortal.text.tokens import hash_words
 
 CLOSE_CALL, UNSURE, BORDERLINE, WRONG_LABEL, WRONG_LABELS, TOO_DOUBTFUL, NO_CATEGORY, CLASH = range(5, 13)
+WRONG_TEACHER, WRONG_TEACHERS = 13, 14
 MESSAGES = {
     SCORED: "",
     EMPTY: "empty text",
@@ -26,6 +27,8 @@ MESSAGES = {
     TOO_DOUBTFUL: "too doubtful to sort: perhaps {0}",
     NO_CATEGORY: "no category fits: the nearest is {0}",
     CLASH: "the rules for {0} and {1} clash",
+    WRONG_TEACHER: "the teacher may be wrong: it reads like {0}",
+    WRONG_TEACHERS: "the teacher may be wrong about {0}",
 }
 _NON_ANSWERS = (
     "n a, na, none, nil, null, nan, nothing, no comment, no comments, no answer, not applicable, "
@@ -35,6 +38,7 @@ NON_ANSWERS = frozenset(_NON_ANSWERS.split(", "))  # each as its folded words
 _CLOSE = 0.5  # the runner-up's probability as a share of the winner's
 _SURE = 0.5
 _WRONG = 0.25  # a label looks wrong if its probability is under this share of the likeliest alternative's
+_TEACHER_ALONE = 0.6  # how often a teacher is right about an answer that the model gives no chance
 
 
 def non_answer_entries(except_for: Iterable[Sequence[str]] = ()) -> np.ndarray:
@@ -67,6 +71,16 @@ class Verdicts(NamedTuple):
         cases, places = np.unique(cases, return_inverse=True)
         parts = zip(*(part.tolist() for part in np.unravel_index(cases, shape)), strict=True)
         return Strings.of(MESSAGES[reason].format(categories[a], categories[b]) for reason, a, b in parts).take(places)
+
+    def with_teacher(self, taught: np.ndarray) -> "Verdicts":
+        """The labels of the `taught` texts are only a teacher's answers, the surer the more the model agrees."""
+        cases = [taught & (self.reasons == WRONG_LABEL), taught & (self.reasons == WRONG_LABELS)]
+        return self._replace(
+            confidence=self.confidence + taught * _TEACHER_ALONE * (1 - self.confidence),
+            reasons=np.select(cases, [WRONG_TEACHER, WRONG_TEACHERS], self.reasons),
+            first=np.where(taught & (self.reasons == SCORED), self.category, self.first),
+            labelled=self.labelled & ~taught,
+        )
 
     def answers(self, because: Strings, categories: Sequence[Any], other: int, min_confidence: float) -> Answers:
         """Leave out the category of an empty text, of a non-answer if there is no catch-all, and of a doubtful text."""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from sortal.inference.links import softmax
-from sortal.inference.prediction import MIXED, NEGATIVE, POSITIVE
+from sortal.inference.prediction import MIXED, NEGATIVE, NEUTRAL, POSITIVE
 from sortal.text.clauses import Passages
 
 if TYPE_CHECKING:
@@ -32,3 +32,11 @@ def sentiment_of(probabilities: np.ndarray, passages: Passages, counted: np.ndar
     # A neutral clause takes nothing from a plain one beside it.
     cases = [plainly[0] & plainly[1], plainly[0], plainly[1]]
     return np.select(cases, [MIXED, POSITIVE, NEGATIVE], sums.argmax(2)).astype(np.int8)
+
+
+def overruled_by(given: np.ndarray, overall: np.ndarray, by_category: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each text's sentiment and those of its categories, with the `given` ones in place of ours where not -1."""
+    positive, negative, neutral, mixed = ((given == tone).any(1) for tone in (POSITIVE, NEGATIVE, NEUTRAL, MIXED))
+    cases = [mixed | (positive & negative), positive, negative, neutral]
+    overall = np.select(cases, [MIXED, POSITIVE, NEGATIVE, NEUTRAL], overall).astype(np.int8)
+    return overall, np.where(given >= 0, given, by_category)

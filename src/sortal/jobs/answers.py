@@ -10,8 +10,8 @@ import polars as pl
 
 from sortal.codebook import STEP, levels_of
 from sortal.inference import Answers
-from sortal.inference.prediction import SENTIMENTS
-from sortal.tables.columns import answer_columns
+from sortal.inference.prediction import ANSWERED_BY, SENTIMENTS
+from sortal.tables.columns import answer_columns, columns_after_answers
 from sortal.tables.corrections import with_marks
 from sortal.tables.label_cells import label_key, split_labels
 from sortal.tables.table import Addition, Table, sliced
@@ -50,6 +50,8 @@ def with_answers(
     """
     separator = separator or DEFAULT_SEPARATOR
     columns = answer_series(answers, categories, separator)
+    if "answered_by" not in columns and "answered_by" in columns_after_answers(table, texts):  # no longer true
+        columns["answered_by"] = pl.repeat(None, len(table.frame), dtype=pl.String, eager=True)
     names = answer_columns(table, texts, [*list(columns)[4:], *(map(str, categories) if indicators else ())])
     added = pl.DataFrame(dict(zip(names, columns.values(), strict=False)))
     added, overruled = with_marks(added, table.corrections, separator, overrule)
@@ -74,7 +76,7 @@ def with_answers(
 
 
 def answer_series(answers: Answers, categories: Sequence[Any], separator: str) -> dict[str, pl.Series]:
-    """The four usual columns by name, and then those of a tree and of sentiment."""
+    """The four usual columns by name, and then those of a tree, of sentiment and of a teacher."""
     paths = list(map(str, categories))
     if answers.chosen is None:
         shown, places = _shown(answers, categories)
@@ -97,6 +99,8 @@ def answer_series(answers: Answers, categories: Sequence[Any], separator: str) -
         rows, places = (felt := answers.chosen & (answers.sentiments >= 0)).nonzero()
         pairs = pl.Series(paths).gather(places) + ": " + pl.Series(SENTIMENTS).gather(answers.sentiments[rows, places])
         columns["sentiments"] = _joined(felt, pairs, f"{separator.strip() or separator} ")
+    if answers.answered_by is not None:
+        columns["answered_by"] = pl.Series(ANSWERED_BY).gather(answers.answered_by)
     return columns
 
 

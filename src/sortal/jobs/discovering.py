@@ -22,7 +22,7 @@ def discover_in_file(path: StrPath, output: StrPath | None, settings: Settings, 
     """
     check_table_output(output, [path])
     known, texts = settings.codebook, settings.read(path).texts
-    themes = discover(texts, known=known, **options)
+    themes = discover(texts, known=known, **settings.teaching, **options)
     with keeping_earlier(output):
         Codebook([*known, *themes]).save(output)
     return Discovery(themes, len(known), len(texts))

@@ -45,9 +45,9 @@ def evaluate_file(
     examples, test = settings.read(path, needs_labels=test_path is None), None
     if test_path is not None:
         test = read_examples(test_path, settings.reading, category_names(examples, settings), needs_labels=True)
-    evaluation = evaluate(examples, settings, test)
+    classifier = settings.taught(settings.estimator(), examples.texts, examples.labels)
+    evaluation = evaluate(examples, classifier, settings.seed, test)
     if report:
-        classifier = settings.estimator()
         answers = classifier.fit_answer(examples.texts, examples.labels)
         write_report(report, evaluation, classifier.model_, answers, examples, test)
     return evaluation
@@ -89,11 +89,11 @@ def category_names(examples: Examples, settings: Settings) -> list[str]:
     return list(dict.fromkeys(filter(None, [*settings.names, *found])))
 
 
-def evaluate(examples: Examples, settings: Settings, test: Examples | None = None) -> Evaluation:
+def evaluate(examples: Examples, classifier: Any, seed: int, test: Examples | None = None) -> Evaluation:
     parts = [examples, test] if test else [examples]
     texts = Strings.concatenate([as_texts(part.texts) for part in parts])
     labels = [label for part in parts for label in part.labels or [None] * len(part.texts)]
-    return Evaluation(settings.estimator(), texts, labels, len(examples.texts) if test else None, settings.seed)
+    return Evaluation(classifier, texts, labels, len(examples.texts) if test else None, seed)
 
 
 def write_report(

@@ -1,6 +1,7 @@
 """The command line's settings, as the recipe that a labelling project fits by."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -11,11 +12,16 @@ from sortal.codebook import Codebook
 from sortal.inference import Answers, Model
 from sortal.jobs.answers import DEFAULT_SEPARATOR, answer_series
 from sortal.jobs.settings import Settings
+from sortal.teaching.address import Address
 
 
 @dataclass(frozen=True)
 class SettingsRecipe:
+    """The teacher's `answers` count only while the categories are the `leaves` that it chose from."""
+
     settings: Settings
+    answers: Any = None
+    leaves: frozenset[str] = frozenset()
 
     @property
     def separator(self) -> str | None:
@@ -28,11 +34,26 @@ class SettingsRecipe:
     def classifier(self, snapshot: Snapshot | None) -> Any:
         book, other = (snapshot.categories.codebook(), snapshot.other) if snapshot else (None, None)
         classifier = self.settings.estimator().set_params(categories=book or None)
+        if book and self.is_taught(book.leaves):
+            classifier.set_params(teacher=self.answers)
         return classifier.set_params(other=other) if self.settings.other else classifier
+
+    @property
+    def teacher(self) -> str | None:
+        teacher = self.settings.teaching.get("teacher")
+        return teacher and f"{teacher.model} at {Address(teacher.url).host}"
+
+    def is_taught(self, leaves: Sequence[str]) -> bool:
+        return self.answers is not None and self.leaves == {*leaves}
+
+    def taught(self, texts: pl.Series, snapshot: Snapshot) -> "SettingsRecipe":
+        classifier = self.settings.taught(self.classifier(snapshot), texts, snapshot.cells(bool(self.separator)))
+        return replace(self, answers=classifier.teacher, leaves=frozenset(snapshot.categories.leaves))
 
     def themes(self, texts: pl.Series, count: int | None, known: Codebook) -> Codebook:
         chosen = self.settings.estimator().get_params()
-        return sortal.discover(texts, count, known, language=chosen["language"], encoder=chosen.get("encoder", "auto"))
+        options = {"language": chosen["language"], "encoder": chosen.get("encoder", "auto"), **self.settings.teaching}
+        return sortal.discover(texts, count, known, **options)
 
     def columns(self, answers: Answers, model: Model) -> pl.DataFrame:
         series = answer_series(answers, model.categories, self.separator or DEFAULT_SEPARATOR)

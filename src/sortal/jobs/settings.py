@@ -41,6 +41,24 @@ class Settings:
     encoder: str = "auto"
     sentiment: bool = False
     seed: int = 0
+    teacher: str | None = None
+    teacher_model: str | None = None
+    budget: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.teacher is None and (self.teacher_model is not None or self.budget is not None):
+            raise InputError("--teacher-model and --budget are for a teacher. Give its address with --teacher URL.")
+        if self.teacher is not None and not self.teacher_model:
+            raise InputError("--teacher needs --teacher-model NAME: the name that the server knows the model by.")
+        _ = self.teaching  # a bad address should fail before a table is read
+
+    @property
+    def teaching(self) -> dict[str, Any]:
+        """The arguments that give a classifier or `discover` the teacher. Empty if there is none."""
+        if self.teacher is None:
+            return {}
+        budget = {} if self.budget is None else {"budget": self.budget}
+        return {"teacher": sortal.ChatTeacher(self.teacher, self.teacher_model or ""), **budget}
 
     @property
     def files(self) -> list[str | None]:
@@ -57,7 +75,7 @@ class Settings:
         return read_examples(path, self.reading, self.names, needs_labels=needs_labels)
 
     def estimator(self) -> Any:
-        """A classifier that is ready to fit."""
+        """A classifier that is ready to fit. It has no teacher until it is `taught`."""
         shared: dict[str, Any] = {
             "categories": self.codebook or None,
             "thesaurus": thesaurus_sources(self.thesaurus),
@@ -65,7 +83,7 @@ class Settings:
             "random_state": self.seed,
         }
         if self.method != "default":
-            given = [name for name in ("other", "vectors", "sentiment") if getattr(self, name)]
+            given = [name for name in ("other", "vectors", "sentiment", "teacher") if getattr(self, name)]
             given += ["encoder"] * (self.encoder.lower() not in ("auto", "none"))
             if given := given + ["multi-label"] * self._is_multi_label:
                 raise InputError(f"--{given[0]} does not work with --method {self.method}. Leave out one of them.")
@@ -82,6 +100,12 @@ class Settings:
             multi_label=self._is_multi_label,
             **shared,
         )
+
+    def taught(self, classifier: Any, texts: Any, labels: Any) -> Any:
+        """`classifier` with the teacher's answers, if there is a teacher. Its fits then ask nothing more."""
+        if self.teacher is None:
+            return classifier
+        return classifier.set_params(teacher=classifier.set_params(**self.teaching).ask_teacher(texts, labels))
 
     @property
     def _is_multi_label(self) -> bool:

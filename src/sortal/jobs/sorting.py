@@ -37,12 +37,13 @@ def classify_file(
     if report:
         check_report(report, [path, *settings.files], output)
     examples, classifier, tally = settings.read(path), settings.estimator(), Tally()
+    classifier = settings.taught(classifier, examples.texts, examples.labels)
     answers, addition = sort_examples(
         examples, classifier, settings.reading.multi_label, min_confidence, tally, indicators
     )
     write_table([addition], output)
     if report:
-        write_report(report, evaluate(examples, settings), classifier.model_, answers, examples)
+        write_report(report, evaluate(examples, classifier, settings.seed), classifier.model_, answers, examples)
     return tally
 
 

@@ -42,7 +42,8 @@ def train_on_files(
         classifier.set_params(
             categories=Codebook(leaves_of((earlier | {label_key(name): name for name in names}).values()))
         )
-    model = classifier.fit(pl.concat(texts), labels).model_
+    column = pl.concat(texts)
+    model = settings.taught(classifier, column, labels).fit(column, labels).model_
     reading = replace(settings.reading, text=examples.text_columns, label=label_columns)
     Remembered(reading, min_confidence, indicators).keep_in(model)
     model.save(output)

@@ -7,7 +7,8 @@ from typing import Any
 
 from sortal.codebook import STEP, Category, Codebook
 from sortal.errors import InputError
-from sortal.estimator.teacher import SENTIMENTS, Answer, AnswerReader, Task
+from sortal.estimator.teacher import Answer, AnswerReader, Task
+from sortal.inference.prediction import SENTIMENTS
 from sortal.tables.header import name_key
 from sortal.teaching import questions
 from sortal.teaching.address import Address

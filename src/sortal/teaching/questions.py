@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sortal.codebook import Category, Codebook
-from sortal.estimator.teacher import SENTIMENTS, Task
+from sortal.estimator.teacher import Task
+from sortal.inference.prediction import SENTIMENTS
 
 EXAMPLES = 6
 _TEXT_BYTES, _SAMPLE_BYTES, _SHOWN_EXAMPLES, _MOST_CODES, _NEIGHBOURS = 3_000, 240, 3, 8, 150

@@ -51,6 +51,12 @@ def themes(table: Open, asked: Wanted) -> Any:
     return {"themes": suggest_themes(table.project, asked.count, asked.under)}
 
 
+@router.post("/teacher")
+def ask_teacher(bench: Bench, table: Open) -> Any:
+    table.project.refitter.ask_teacher()
+    return done(bench, "Asking the teacher")
+
+
 @router.get("/codebook")
 def codebook(table: Open) -> Any:
     return table.project.labels.categories.in_tree_order
