@@ -24,8 +24,8 @@ _UNSURE, _FEW_LABELS = 0.6, 5
 
 def assemble(problem: Problem, learned: Learned, n_jobs: int | None) -> Model:
     training, terms, linear, margin = problem.training, problem.terms, learned.linear, None
-    (n_rows, k), multi_label, linears = training.targets.shape, training.multi_label, [learned.linear]
-    scores = linear.scores(n_rows)
+    k, multi_label, linears = training.targets.shape[1], training.multi_label, [learned.linear]
+    scores = linear.scores(training.rows)
     if problem.sample.is_partial:
         quick, margin = shortcut(problem.word_views, scores, training, problem.settings)
         linears.append(quick)

@@ -22,11 +22,12 @@ def of_the_set(scores: np.ndarray) -> np.ndarray:
 def likely_accuracy(first: np.ndarray, spread: np.ndarray, graph: sp.csr_array) -> float:
     """A guess at the share that is right, for want of labels.
 
-    Where the categories are really there, texts agree with their neighbours, and spreading confirms the first guess.
+    Where the categories are really there, the first guess is clear, spreading confirms it, and neighbours agree.
     """
     best = spread.argmax(1)
     neighbours = (graph @ one_hot(best, spread.shape[1])).argmax(1) == best
-    return float(neighbours.mean() ** 1.5 * (first.argmax(1) == best).mean() ** 0.5)
+    confirmed, clear = (first.argmax(1) == best).mean(), of_the_best(first).mean()
+    return min(float(1.2 * confirmed * (clear * neighbours.mean()) ** 0.5), 0.97)
 
 
 def factor_for(scores: np.ndarray, accuracy: float, confidence: Confidence = of_the_best) -> float:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sortal.estimator.calibration import factor_for, likely_accuracy, of_the_best, of_the_set, tested_factor, thresholds
-from sortal.estimator.fitting import FirstGuess, Linear, first_guess, fit
+from sortal.estimator.first_guess import FirstGuess, first_guess
+from sortal.estimator.fitting import Linear, fit
 from sortal.estimator.prior import Prior, prior_of
 from sortal.estimator.settings import Settings
 from sortal.estimator.spreading import FEWEST_TEXTS, Neighbourhood, spread
@@ -30,7 +31,7 @@ class Learned(NamedTuple):
 
 class Guesses(NamedTuple):
     first: FirstGuess
-    scores: np.ndarray  # every row's logits after spreading
+    scores: np.ndarray  # every row's logits after spreading; for a row in a fold, without that fold's labels
     factor: float  # that which calibrates them
 
 
@@ -45,14 +46,14 @@ def learn(
     """Only as many folds are held out as calibration needs, unless `every_fold` is wanted."""
     stages, folds = iter(track(range(3), "Learning", 3)), training.folds_needed(every_fold)
     single = training.with_one_category_each() if training.multi_label else training
-    (n_rows, k), width = training.targets.shape, single.targets.shape[1]
+    k, width = training.targets.shape[1], single.targets.shape[1]
 
     next(stages)
     prior = prior_of(views, width, single.other, settings)
-    single = single.with_choices_made(prior.scores(n_rows))
+    single = single.with_choices_made(prior.scores(single.rows))
     first = first_guess(prior, single, folds, settings, n_jobs)
     next(stages)
-    guesses = _guesses(first, single, folds, around, settings)
+    guesses = _guesses(first, single, folds, around, settings, n_jobs)
     next(stages)
     training = training.with_choices_made(guesses.scores[:, :k])
     learned = (_learn_several if training.multi_label else _learn_one)(guesses, training, folds, settings, n_jobs)
@@ -61,17 +62,31 @@ def learn(
 
 
 def _guesses(
-    first: FirstGuess, training: TrainingSet, folds: range, around: Callable[[], Neighbourhood], settings: Settings
+    first: FirstGuess,
+    training: TrainingSet,
+    folds: range,
+    around: Callable[[], Neighbourhood],
+    settings: Settings,
+    n_jobs: int | None,
 ) -> Guesses:
-    scores, usual = first.scores, _UNTESTED
-    if len(scores) >= FEWEST_TEXTS and not training.known.all():
-        neighbourhood = around()
-        scores = spread(scores, training, neighbourhood, settings)
-        usual = factor_for(scores, likely_accuracy(first.scores, scores, neighbourhood.graph))
-    # Where a category's only label is held out, the answer is worse than any that the whole fit will give.
-    rows = np.intersect1d(training.tested, np.flatnonzero(np.isin(training.folds, folds)))
-    right = training.targets[rows, scores[rows].argmax(1)]
-    return Guesses(first, scores, tested_factor(scores[rows], right, usual, settings.estimate_worth))
+    """Each fold is spread anew, or a held-out label would come back to its text by way of the neighbours."""
+    rows, known = training.rows, training.known
+    neighbourhood = around() if len(rows) >= FEWEST_TEXTS and not known.all() else None
+    scores, usual = np.zeros_like(training.targets), _UNTESTED
+
+    def guess(fold: int | None) -> tuple[np.ndarray, np.ndarray]:
+        before = first.models[fold].scores(rows)
+        shown = known & (training.folds != fold)
+        return before, spread(before, training.targets, shown, neighbourhood, settings) if neighbourhood else before
+
+    for fold, (before, after) in zip(first.models, in_threads(guess, first.models, n_jobs), strict=True):
+        own = slice(None) if fold is None else training.folds == fold
+        scores[own] = after[own]
+        if fold is None and neighbourhood:
+            usual = factor_for(after, likely_accuracy(before, after, neighbourhood.graph))
+    held_out = training.tested[np.isin(training.folds[training.tested], folds)]
+    right = training.targets[held_out, scores[held_out].argmax(1)]
+    return Guesses(first, scores, tested_factor(scores[held_out], right, usual, settings.estimate_worth))
 
 
 def _learn_one(guesses: Guesses, training: TrainingSet, folds: range, settings: Settings, _: int | None) -> Learned:
@@ -81,7 +96,7 @@ def _learn_one(guesses: Guesses, training: TrainingSet, folds: range, settings: 
     in_folds, factor = np.isin(training.folds, folds), guesses.factor
     accuracy = float(of_the_best(believed[in_folds if known.all() and in_folds.any() else ~known | known.all()]).mean())
     if (~known).sum() >= FEWEST_TEXTS:
-        factor = factor_for(linear.scores(len(known))[~known], accuracy)
+        factor = factor_for(linear.scores(np.flatnonzero(~known)), accuracy)
     n_texts = len(training.passages.strings)
     return Learned(linear.scaled(factor), believed[:n_texts], in_folds[:n_texts], accuracy)
 
@@ -106,7 +121,7 @@ def _learn_several(
     )
 
     def pooled(model: Linear) -> np.ndarray:
-        scores = model.scores(n_rows)[:n_passages] - np.float32(settings.clause_penalty or 0)
+        scores = model.scores(np.arange(n_passages)) - np.float32(settings.clause_penalty or 0)
         scores[wholes] += settings.clause_penalty or 0
         return passages.highest(scores)
 
@@ -118,8 +133,10 @@ def _learn_several(
     shifts = thresholds(scores, truth, np.where(labelled, in_folds, settings.estimate_worth / len(wholes) * 2))
     scores -= shifts
     columns = np.arange(k) != training.other
-    likely = passages.highest(-np.log(of_the_best(guesses.factor * guesses.scores[:n_passages]))[:, None])
-    usual = factor_for(scores[:, columns], float(np.exp(-likely).mean()), of_the_set) if n_rows >= FEWEST_TEXTS else 1.0
+    # A set is right if its least sure clause is, and if no clause has a second category.
+    sure = of_the_best(guesses.factor * guesses.scores[:n_passages])
+    likely = -float(passages.highest(-sure).mean()) * float(sure.mean()) ** 1.5
+    usual = factor_for(scores[:, columns], likely, of_the_set) if n_rows >= FEWEST_TEXTS else 1.0
     right = ((scores > 0) == truth)[in_folds][:, columns].all(1)
     factor = tested_factor(scores[in_folds][:, columns], right, usual, settings.estimate_worth, of_the_set)
     accuracy = float(of_the_set(factor * scores[:, columns]).mean())

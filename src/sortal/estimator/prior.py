@@ -16,18 +16,18 @@ class Prior(NamedTuple):
     strengths: np.ndarray  # (n_views,)
     offsets: np.ndarray  # (n_views, n_categories)
 
-    def by_view(self, n_rows: int) -> dict[int, np.ndarray]:
+    def by_view(self, rows: np.ndarray) -> dict[int, np.ndarray]:
         """The logits of each view that has a part, by its place."""
         parts = {}
         for place in np.flatnonzero(self.strengths).tolist():
-            parts[place] = np.tile(self.offsets[place], (n_rows, 1))
+            parts[place] = np.tile(self.offsets[place], (len(rows), 1))
             nearness = self.views[place].prior
             assert nearness is not None
-            parts[place][:, : nearness.shape[1]] += self.strengths[place] * nearness
+            parts[place][:, : nearness.shape[1]] += self.strengths[place] * nearness[rows]
         return parts
 
-    def scores(self, n_rows: int) -> np.ndarray:
-        return sum(self.by_view(n_rows).values(), np.zeros((n_rows, self.offsets.shape[1]), np.float32))
+    def scores(self, rows: np.ndarray) -> np.ndarray:
+        return sum(self.by_view(rows).values(), np.zeros((len(rows), self.offsets.shape[1]), np.float32))
 
     def scaled(self, factors: np.ndarray | float) -> "Prior":
         factors = np.broadcast_to(np.asarray(factors, np.float32), self.strengths.shape)
@@ -38,6 +38,7 @@ def prior_of(views: Sequence[View], n_categories: int, other: int, settings: Set
     """A column past the views' own is a catch-all too."""
     shares = np.array([settings.prior_shares.get(view.name, 0) * (view.prior is not None) for view in views], float)
     strengths, offsets = np.zeros(len(views), np.float32), np.zeros((len(views), n_categories), np.float32)
+    unclaimed = next((view.unclaimed for view in views if view.unclaimed is not None), settings.catch_all_share)
     for place, view in enumerate(views):
         if view.prior is None or not shares[place] or not (named := np.flatnonzero(view.prior.any(0))).size:
             continue
@@ -50,6 +51,6 @@ def prior_of(views: Sequence[View], n_categories: int, other: int, settings: Set
         offsets[place, named] = -strengths[place] * (shifts + nearness.mean())
         if other >= 0 and other not in named:
             # The catch-all stands still, at the height that the texts which fit the rest worst do not reach.
-            height = np.quantile(nearness.max(1), settings.catch_all_share) - nearness.mean()
+            height = np.quantile(nearness.max(1), unclaimed) - nearness.mean()
             offsets[place, other] = strengths[place] * height
     return Prior(views, strengths, offsets)

@@ -88,7 +88,7 @@ class Problem:
             details = [[*own, *examples] for own, examples in zip(entries.descriptions, entries.examples, strict=True)]
             vectors = encoder.encode(pool.signatures.removed_from(training.texts), n_jobs)
             library = Library.of(encoder) if settings.library else None
-            sentences = SentenceView(vectors, directions_of(entries.names, details, encoder, library))
+            sentences = SentenceView(vectors, directions_of(entries.names, details, encoder, library), encoder.is_ours)
         views = [cues, pairs, *others]
         return cls(labels, sample, training, rules, terms, cues, pairs, views, encoder, sentences, settings, random)
 

@@ -14,23 +14,23 @@ class Settings:
     faintest: float = 0.04  # a view whose nearnesses vary less than this is mostly noise, and is not blown up
     recentring: float = 0.25  # of a category's mean nearness: some names are near to every text
     library: bool = True  # whether a name also recalls the examples of like categories in our library
-    catch_all_share: float = 0.12
+    catch_all_share: float = 0.12  # where no view can tell how many texts fit no category
 
     # Spreading
     point_shares: Mapping[str, float] = field(default_factory=lambda: {"sentences": 4, "meanings": 1.5, "stems": 0.75})
     rounds: int = 5
     centre_weight: float = 4.0
     neighbour_weight: float = 0.3
-    size_weight: float = 0.2
+    size_weight: float = 0.5
     temperature: float = 0.4  # of the guesses in each round
 
     # The fit
     feature_shares: Mapping[str, float] = field(
         default_factory=lambda: {"sentences": 5, "meanings": 1.5, "stems": 2, "concepts": 1, "pairs": 2}
     )
-    penalty: float = 0.03
+    penalty: float = 0.05
     steps: int = 12
-    bias: float = 0.05  # the square of a constant feature, through which labels teach the categories' sizes
+    bias: float = 0.03  # the square of a constant feature, through which labels teach the categories' sizes
     balance: float = 0.5  # a text counts by its category's size to the minus this
     guess_weight: float = 0.3  # of a sure guess, against a label's 1
     parent_weight: float = 0.5  # in a tree, the share of what a category learns that its siblings learn too

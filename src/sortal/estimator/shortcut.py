@@ -28,7 +28,7 @@ def shortcut(
     prior = prior_of(word_views, k, training.other, settings).scaled(0.5)
     linear = fit(prior, feature_shares(word_views, settings), taught, replace(settings, balance=0))
 
-    own, probabilities = linear.scores(n_rows)[held_out], probabilities[held_out]
+    own, probabilities = linear.scores(np.flatnonzero(held_out)), probabilities[held_out]
     if multi_label:
         losses = (np.abs(2 * probabilities - 1) * ((own > 0) != (probabilities > 0.5))).sum(1)
     else:

@@ -7,7 +7,6 @@ import numpy as np
 import scipy.sparse as sp
 
 from sortal.estimator.settings import Settings
-from sortal.estimator.training import TrainingSet
 from sortal.inference.links import softmax
 from sortal.matrices import scaled, squares, times, unit
 from sortal.neighbours import neighbour_graph, whitened
@@ -35,17 +34,20 @@ class Neighbourhood(NamedTuple):
         return cls(points, neighbour_graph(points, _NEIGHBOURS))
 
 
-def spread(first: np.ndarray, training: TrainingSet, around: Neighbourhood, settings: Settings) -> np.ndarray:
+def spread(
+    first: np.ndarray, targets: np.ndarray, known: np.ndarray, around: Neighbourhood, settings: Settings
+) -> np.ndarray:
     """Better logits than `first`. In each round a text moves toward the centre that it is near, and its neighbours."""
-    (n_texts, k), known, scores = first.shape, training.known[:, None], first
+    (n_texts, k), scores = first.shape, first
     # Centres count for more the more texts each has, and for less the more labels the first guess rests on.
-    weight = settings.centre_weight * n_texts / (n_texts + _HALF_A_CLUSTER * k) / (1 + known.sum() / k) ** 0.3
+    fading = float(1 + known.sum() / k) ** -0.3
+    weight = fading * settings.centre_weight * n_texts / (n_texts + _HALF_A_CLUSTER * k)
     for _ in range(settings.rounds):
-        guesses = np.where(known, training.targets, softmax(scores / settings.temperature))
+        guesses = np.where(known[:, None], targets, softmax(scores / settings.temperature))
         scores = first + np.float32(weight) * _nearness(around.points, scaled(guesses, guesses.max(1) ** 2))
         scores += settings.neighbour_weight * (times(around.graph, scores) - scores)
         # Sizes are estimated, never forced: making them equal is ruinous on skewed tables.
-        scores += settings.size_weight * np.log(guesses.sum(0) + 1)
+        scores += fading**2 * settings.size_weight * np.log(guesses.sum(0) + 1)
     return scores - scores.mean(1, keepdims=True)
 
 

@@ -56,6 +56,10 @@ class TrainingSet:
         return cls(texts, passages, targets, choices, weights, tested, tree, other, multi_label)
 
     @property
+    def rows(self) -> np.ndarray:
+        return np.arange(len(self.weights))
+
+    @property
     def known(self) -> np.ndarray:
         return self.weights > 0
 

@@ -11,7 +11,7 @@ from sortal.text.strings import Strings
 from sortal.vectors.base import Encoder, to_unit
 from sortal.vectors.defaults import DIFFERENCES
 
-_RECALLED, _TEMPERATURE = 8, 0.06
+_RECALLED, _TEMPERATURE = 30, 0.1
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,7 @@ class View(Protocol):
     features: Features | None  # what labels are learned on
     variance: float  # of those; their share in a fit is divided by it
     prior: np.ndarray | None  # (n_texts, n_categories): nearness to each entry of the codebook, on a cosine's scale
+    unclaimed: float | None  # the share of the texts that fit no entry, if the view can tell
 
     def points(self, random: np.random.Generator) -> np.ndarray | None:
         """Dense rows in which alike texts are near."""

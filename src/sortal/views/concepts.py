@@ -10,7 +10,7 @@ from sortal.views.terms import BACKGROUND_TEXTS, Terms
 
 
 class ConceptView:
-    name, prior = "concepts", None
+    name, prior, unclaimed = "concepts", None, None
 
     def __init__(self, terms: Terms) -> None:
         concepts, n_texts = terms.rows.concepts, terms.n_texts

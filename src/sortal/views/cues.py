@@ -26,7 +26,7 @@ _LITERAL = 0.15  # what a word gains, beyond its nearness, by standing in the en
 class CueView:
     """A term is a cue if its meaning is near an entry's, if it is in the entry, or if it lies under its concept."""
 
-    name, features, variance = "cues", None, 1.0
+    name, features, variance, unclaimed = "cues", None, 1.0, None
 
     def __init__(self, terms: Terms, entries: sp.csr_array, pinned: sp.csr_array) -> None:
         """entries : tf (n_categories, n_terms); pinned : (n_categories, n_concepts), what the categories are"""

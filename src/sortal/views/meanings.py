@@ -8,7 +8,7 @@ from sortal.views.terms import Terms
 
 
 class MeaningView:
-    name, prior = "meanings", None
+    name, prior, unclaimed = "meanings", None, None
 
     def __init__(self, terms: Terms) -> None:
         self.features = Features(times(terms.counts, terms.rows.meanings))

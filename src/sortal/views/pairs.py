@@ -12,7 +12,7 @@ _FLOOR = 0.2  # under the normaliser's root, as a share of the median text's squ
 class PairView:
     """Pairs have a normaliser of their own, in which each adds its part of `norms`."""
 
-    name, prior = "pairs", None
+    name, prior, unclaimed = "pairs", None, None
     variance = 1.0  # where few pairs repeat, those that do should not count the more for it
 
     def __init__(self, terms: Terms) -> None:

@@ -12,7 +12,7 @@ _TOPICS = 160
 
 
 class StemView:
-    name, prior = "stems", None
+    name, prior, unclaimed = "stems", None, None
 
     def __init__(self, terms: Terms) -> None:
         self._terms = terms
