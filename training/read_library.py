@@ -34,7 +34,7 @@ def main() -> None:
     toned = [entry for entry in entries if entry.names[0].lower() in TONES]
     tones = [TONES.index(entry.names[0].lower()) for entry in toned for _ in entry.examples]
     vectors = encoder.encode([text for entry in toned for text in entry.examples])
-    regression = LogisticRegression(C=3).fit(vectors, tones)
+    regression = LogisticRegression(C=1).fit(vectors, tones)
     kept = entries if name == "english" else []  # a second set of them would double what is committed
     arrays = {
         **Strings.of(entry.names[0] for entry in kept).to_arrays("names"),

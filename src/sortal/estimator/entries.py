@@ -22,7 +22,7 @@ class Entries:
     """Each list has an item for each category. A bare code, and the catch-all's name, say nothing and are left out."""
 
     names: list[list[str]]  # its own name; in a tree, also that with its parents' before it
-    descriptions: list[list[str]]  # with the terms of its concepts, and its rules' phrases
+    descriptions: list[list[str]]  # with the terms of its concepts
     examples: list[list[str]]
     concepts: sp.csr_array  # (n_categories, n_concepts): the concepts that a category is
     other: int  # the catch-all's place, or -1
@@ -38,7 +38,7 @@ class Entries:
             levels = [name for name in map(name_as_words, levels_of(path)) if place != catch_all and not _is_code(name)]
             concepts = _pinned_concepts(path, entry, thesaurus)
             above = [listed[parent].description for parent in ancestors_of(path) if parent in listed]
-            details = [entry.description, *above, *(", ".join(each.terms) for each in concepts), *entry.always]
+            details = [entry.description, *above, *(", ".join(each.terms) for each in concepts)]
             names.append([*levels[-1:], *[", ".join(levels)] * (len(levels) > 1)])
             descriptions.append(list(filter(None, details)))
             for concept in concepts or _own_concepts(levels[-1] if levels else "", thesaurus):
@@ -57,7 +57,7 @@ class Entries:
     def check(self, labels: Labels) -> None:
         has_labels = labels.members.sum(0) > 0
         for place, text in enumerate(self.texts):
-            if not text and not has_labels[place] and place != self.other:
+            if not (text or has_labels[place] or labels.entries[place].always) and place != self.other:
                 raise InputError(
                     f"The category {labels.paths[place]!r} has no known word in its name, and no labelled text. "
                     "Describe it in a few words, or label some of its texts."

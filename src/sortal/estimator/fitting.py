@@ -60,7 +60,8 @@ def fit(
         return Linear(prior, {}, offsets)
     targets, weights, start = training.targets[rows], training.weights[rows], prior.scores(rows)
     if training.multi_label:
-        offsets[-1] = np.log((weights @ targets.mean(1) + 0.01) / weights.sum()) - start.std()
+        rate = np.clip(np.average(targets.mean(1), weights=weights), 1e-3, 0.5)
+        offsets[-1] = np.log(rate / (1 - rate)) - start.std()
     else:
         weights = weights * (targets @ (weights @ targets * (k / weights.sum()) + 0.05) ** -settings.balance)
         start = np.where(_spoken_for(targets), start, start - 30)

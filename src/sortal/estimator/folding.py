@@ -78,7 +78,7 @@ class TableRows:
 
         in_threads(fold, blocks(n_words, _BLOCK_CELLS // max(k, 250)), n_jobs)
         for at, parts in enumerate(models):
-            weights[n_words:, at] += sum(part.pairs for part in parts if part.pairs is not None)
+            weights[n_words:, at] = centred(sum((p.pairs for p in parts if p.pairs is not None), weights[n_words:, at]))
         numbers = np.full(pool.n_words + len(pair_norms), -1)
         numbers[np.append(self.words, pool.n_words + np.arange(len(pair_norms)))] = np.arange(len(weights))
         entries = np.concatenate([renumbered(pool.entries, numbers), extra_entries])

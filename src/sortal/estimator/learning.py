@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sortal.estimator.calibration import factor_for, likely_accuracy, of_the_best, of_the_set, tested_factor, thresholds
-from sortal.estimator.first_guess import FirstGuess, first_guess
+from sortal.estimator.first_guess import FirstGuess, factors_on, first_guess
 from sortal.estimator.fitting import Linear, fit
 from sortal.estimator.prior import Prior, prior_of
 from sortal.estimator.settings import Settings
@@ -46,10 +46,10 @@ def learn(
     """Only as many folds are held out as calibration needs, unless `every_fold` is wanted."""
     stages, folds = iter(track(range(3), "Learning", 3)), training.folds_needed(every_fold)
     single = training.with_one_category_each() if training.multi_label else training
-    k, width = training.targets.shape[1], single.targets.shape[1]
+    k = training.targets.shape[1]
 
     next(stages)
-    prior = prior_of(views, width, single.other, settings)
+    prior = prior_of(views, single, settings)
     single = single.with_choices_made(prior.scores(single.rows))
     first = first_guess(prior, single, folds, settings, n_jobs)
     next(stages)
@@ -72,19 +72,24 @@ def _guesses(
     """Each fold is spread anew, or a held-out label would come back to its text by way of the neighbours."""
     rows, known = training.rows, training.known
     neighbourhood = around() if len(rows) >= FEWEST_TEXTS and not known.all() else None
-    scores, usual = np.zeros_like(training.targets), _UNTESTED
+    before, after = np.zeros((2, *training.targets.shape), np.float32)
 
     def guess(fold: int | None) -> tuple[np.ndarray, np.ndarray]:
-        before = first.models[fold].scores(rows)
-        shown = known & (training.folds != fold)
-        return before, spread(before, training.targets, shown, neighbourhood, settings) if neighbourhood else before
+        scores, shown = first.models[fold].scores(rows), known & (training.folds != fold)
+        scores -= scores.mean(1, keepdims=True)
+        return scores, spread(scores, training.targets, shown, neighbourhood, settings) if neighbourhood else scores
 
-    for fold, (before, after) in zip(first.models, in_threads(guess, first.models, n_jobs), strict=True):
+    for fold, both in zip(first.models, in_threads(guess, first.models, n_jobs), strict=True):
         own = slice(None) if fold is None else training.folds == fold
-        scores[own] = after[own]
-        if fold is None and neighbourhood:
-            usual = factor_for(after, likely_accuracy(before, after, neighbourhood.graph))
+        before[own], after[own] = (scores[own] for scores in both)
     held_out = training.tested[np.isin(training.folds[training.tested], folds)]
+    scores, usual = after, _UNTESTED
+    if neighbourhood:
+        if len(held_out) >= settings.labels_to_judge:
+            parts = [before[held_out], (after - before)[held_out]]
+            on_first, on_change = factors_on(parts, 0, training.targets[held_out], settings)
+            scores = before + min(on_change / on_first, 1) * (after - before)
+        usual = factor_for(scores, likely_accuracy(before, after, neighbourhood.graph))
     right = training.targets[held_out, scores[held_out].argmax(1)]
     return Guesses(first, scores, tested_factor(scores[held_out], right, usual, settings.estimate_worth))
 
@@ -92,7 +97,9 @@ def _guesses(
 def _learn_one(guesses: Guesses, training: TrainingSet, folds: range, settings: Settings, _: int | None) -> Learned:
     believed, known = guesses.factor * guesses.scores, training.known
     sharp = softmax(_SHARPENING * guesses.scores)
-    linear = fit(guesses.first.prior, guesses.first.shares, _with_guesses(training, sharp, settings), settings)
+    # Without spreading, a guess only repeats the first one.
+    taught = _with_guesses(training, sharp, settings) if len(known) >= FEWEST_TEXTS else training
+    linear = fit(guesses.first.prior, guesses.first.shares, taught, settings)
     in_folds, factor = np.isin(training.folds, folds), guesses.factor
     accuracy = float(of_the_best(believed[in_folds if known.all() and in_folds.any() else ~known | known.all()]).mean())
     if (~known).sum() >= FEWEST_TEXTS:
@@ -133,10 +140,7 @@ def _learn_several(
     shifts = thresholds(scores, truth, np.where(labelled, in_folds, settings.estimate_worth / len(wholes) * 2))
     scores -= shifts
     columns = np.arange(k) != training.other
-    # A set is right if its least sure clause is, and if no clause has a second category.
-    sure = of_the_best(guesses.factor * guesses.scores[:n_passages])
-    likely = -float(passages.highest(-sure).mean()) * float(sure.mean()) ** 1.5
-    usual = factor_for(scores[:, columns], likely, of_the_set) if n_rows >= FEWEST_TEXTS else 1.0
+    usual = settings.set_factor
     right = ((scores > 0) == truth)[in_folds][:, columns].all(1)
     factor = tested_factor(scores[in_folds][:, columns], right, usual, settings.estimate_worth, of_the_set)
     accuracy = float(of_the_set(factor * scores[:, columns]).mean())
@@ -148,6 +152,4 @@ def _with_guesses(training: TrainingSet, guesses: np.ndarray, settings: Settings
     known = training.known
     sureness = np.maximum(guesses, 1 - guesses).min(1) if training.multi_label else guesses.max(1)
     weights = np.where(known, training.weights, settings.guess_weight * sureness).astype(np.float32)
-    if len(known) < FEWEST_TEXTS:  # without spreading, a guess only repeats the prior
-        return training
     return replace(training, targets=np.where(known[:, None], training.targets, guesses), weights=weights)

@@ -6,7 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sortal.estimator.settings import Settings
+from sortal.estimator.training import TrainingSet
 from sortal.views.base import View
+
+_FEW_TEXTS, _USUAL_SPREAD = 3, 0.1  # a handful of texts says little of how nearnesses vary
 
 
 class Prior(NamedTuple):
@@ -34,23 +37,24 @@ class Prior(NamedTuple):
         return Prior(self.views, self.strengths * factors, self.offsets * factors[:, None])
 
 
-def prior_of(views: Sequence[View], n_categories: int, other: int, settings: Settings) -> Prior:
-    """A column past the views' own is a catch-all too."""
+def prior_of(views: Sequence[View], training: TrainingSet, settings: Settings) -> Prior:
+    """A category that the codebook says nothing of stands still, at the height of the average one."""
+    named, other = np.flatnonzero(training.named), training.other
     shares = np.array([settings.prior_shares.get(view.name, 0) * (view.prior is not None) for view in views], float)
-    strengths, offsets = np.zeros(len(views), np.float32), np.zeros((len(views), n_categories), np.float32)
+    strengths, offsets = np.zeros(len(views), np.float32), np.zeros((len(views), len(training.named)), np.float32)
     unclaimed = next((view.unclaimed for view in views if view.unclaimed is not None), settings.catch_all_share)
     for place, view in enumerate(views):
-        if view.prior is None or not shares[place] or not (named := np.flatnonzero(view.prior.any(0))).size:
+        if view.prior is None or not shares[place] or not len(named):
             continue
-        nearness = view.prior[:, named]
-        # With a handful of texts, a category's mean says more about them than about its name.
-        shifts = settings.recentring * nearness.sum(0) / (len(nearness) + 5)
+        nearness, doubt = view.prior[:, named], _FEW_TEXTS / (len(view.prior) + _FEW_TEXTS)
+        shifts = (1 - doubt) * settings.recentring * nearness.mean(0)
         nearness = nearness - shifts
-        spread = (nearness - nearness.mean(1, keepdims=True)).std() if len(named) > 1 else nearness.std()
-        strengths[place] = settings.prior_spread * shares[place] / shares.sum() / np.hypot(spread, settings.faintest)
+        # Against a category that stands still, it also matters how near a text is to all the rest.
+        stands = len(named) < max(2, len(training.named) - (other >= 0))
+        variance = (nearness if stands else nearness - nearness.mean(1, keepdims=True)).var()
+        spread = ((1 - doubt) * variance + doubt * _USUAL_SPREAD**2 + settings.faintest**2) ** 0.5
+        strengths[place] = settings.prior_spread * shares[place] / shares.sum() / spread
         offsets[place, named] = -strengths[place] * (shifts + nearness.mean())
-        if other >= 0 and other not in named:
-            # The catch-all stands still, at the height that the texts which fit the rest worst do not reach.
-            height = np.quantile(nearness.max(1), unclaimed) - nearness.mean()
-            offsets[place, other] = strengths[place] * height
+        if other >= 0 and other not in named:  # it stands at the height that the texts which fit worst do not reach
+            offsets[place, other] = strengths[place] * (np.quantile(nearness.max(1), unclaimed) - nearness.mean())
     return Prior(views, strengths, offsets)

@@ -66,9 +66,7 @@ class Problem:
         )
         entries.check(labels)
         sample, clauses = Sample.of(texts, labels, random, encoder is not None), settings.clause_penalty is not None
-        training = TrainingSet.of(
-            sample, entries.examples, rules, Tree(labels.categories), entries.other, labels.multi_label, clauses
-        )
+        training = TrainingSet.of(sample, entries, rules, Tree(labels.categories), labels.multi_label, clauses)
         n_rows, passages = len(training.texts), training.passages
         # A clause is no second witness of its text's words.
         support = np.full(n_rows + len(labels.categories), 1.5, np.float32)

@@ -20,13 +20,14 @@ class Settings:
     point_shares: Mapping[str, float] = field(default_factory=lambda: {"sentences": 4, "meanings": 1.5, "stems": 0.75})
     rounds: int = 5
     centre_weight: float = 4.0
-    neighbour_weight: float = 0.3
+    neighbour_weight: float = 0.35
     size_weight: float = 0.5
+    labels_to_judge: float = 100  # from this many on, held-out labels decide how much of it to keep
     temperature: float = 0.4  # of the guesses in each round
 
     # The fit
     feature_shares: Mapping[str, float] = field(
-        default_factory=lambda: {"sentences": 5, "meanings": 1.5, "stems": 2, "concepts": 1, "pairs": 2}
+        default_factory=lambda: {"sentences": 5, "meanings": 1.5, "stems": 2, "concepts": 1, "pairs": 3}
     )
     penalty: float = 0.05
     steps: int = 12
@@ -35,7 +36,8 @@ class Settings:
     guess_weight: float = 0.3  # of a sure guess, against a label's 1
     parent_weight: float = 0.5  # in a tree, the share of what a category learns that its siblings learn too
     reweighing: float = 1 / 6  # how far a label can move the views' shares; 0 keeps them
-    clause_penalty: float | None = 1.0  # None reads a text of several categories only as a whole
+    clause_penalty: float | None = 1.5  # None reads a text of several categories only as a whole
 
     # Calibration
+    set_factor: float = 0.6  # on the scores of several categories, which learning from guesses leaves too sharp
     estimate_worth: float = 15  # in labels: the weight of the accuracy that is estimated without any

@@ -21,11 +21,11 @@ def shortcut(
     word_views: Sequence[View], scores: np.ndarray, training: TrainingSet, settings: Settings
 ) -> tuple[Linear, float]:
     """A model that has learned the whole model's `scores`, and the least margin at which it may stand in for it."""
-    (n_rows, k), multi_label = scores.shape, training.multi_label
+    n_rows, multi_label = len(scores), training.multi_label
     probabilities, held_out = (sigmoid if multi_label else softmax)(scores), np.arange(n_rows) % _HELD_OUT == 0
     targets = np.where(training.targets.any(1)[:, None], training.targets, probabilities)
     taught = replace(training, targets=targets, weights=(~held_out).astype(np.float32))
-    prior = prior_of(word_views, k, training.other, settings).scaled(0.5)
+    prior = prior_of(word_views, training, settings).scaled(0.5)
     linear = fit(prior, feature_shares(word_views, settings), taught, replace(settings, balance=0))
 
     own, probabilities = linear.scores(np.flatnonzero(held_out)), probabilities[held_out]

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from sortal.estimator.entries import Entries
 from sortal.estimator.sample import Sample
 from sortal.inference.rules import Rules
 from sortal.inference.tree import Tree
@@ -25,6 +26,7 @@ class TrainingSet:
     choices: np.ndarray  # bool, alike: the categories among which a row has one, as a parent's label says
     weights: np.ndarray  # float32 (n_rows,): how much each label counts; 0 for a row without one
     tested: np.ndarray  # the rows whose labels say how good a fit is: neither examples nor those that a rule gave
+    named: np.ndarray  # bool (n_categories,): whether the codebook says anything of each
     tree: Tree
     other: int
     multi_label: bool
@@ -33,13 +35,13 @@ class TrainingSet:
     def of(
         cls,
         sample: Sample,
-        examples: list[list[str]],
+        entries: Entries,
         rules: Rules | None,
         tree: Tree,
-        other: int,
         multi_label: bool,
         clauses: bool,
     ) -> "TrainingSet":
+        examples, named = entries.examples, np.array(list(map(bool, entries.texts)))
         passages = Passages.of(sample.texts) if multi_label and clauses else Passages.whole(sample.texts)
         texts = Strings.concatenate([passages.strings, Strings.of(text for own in examples for text in own)])
         wholes, n_passages, k = passages.offsets[:-1], len(passages.strings), len(examples)
@@ -53,7 +55,7 @@ class TrainingSet:
             free = (passages.is_clause & (sample.weights == 0)[passages.owners])[found.texts]
             np.logical_or.at(choices, found.texts[free], rules.allowed(k)[found.rules[free]])
             weights[found.texts[free]] = 1
-        return cls(texts, passages, targets, choices, weights, tested, tree, other, multi_label)
+        return cls(texts, passages, targets, choices, weights, tested, named, tree, entries.other, multi_label)
 
     @property
     def rows(self) -> np.ndarray:
@@ -92,5 +94,11 @@ class TrainingSet:
         targets[self.known & ~targets.any(1) & ~choices.any(1), other] = 1
         targets /= targets.sum(1, keepdims=True).clip(1)
         return replace(
-            self, targets=targets, choices=choices, other=other, multi_label=False, tree=Tree(range(targets.shape[1]))
+            self,
+            targets=targets,
+            choices=choices,
+            other=other,
+            named=np.pad(self.named, added[1]),
+            multi_label=False,
+            tree=Tree(range(targets.shape[1])),
         )

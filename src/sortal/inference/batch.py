@@ -211,7 +211,7 @@ class Batch:
             return None
         passages = Passages.of(self._texts) if model.clause_penalty is None else self._passages
         tones = model.tones.probabilities(passages.strings.tolist())
-        overall = sentiment_of(tones, passages, np.ones((len(tones), 1), bool))
+        overall = sentiment_of(tones, passages, np.ones((len(tones), 1), bool), on_themes=False)
         by_category = np.full(self.scores.shape, -1, np.int8)
         if verdicts.chosen is None:
             by_category[np.arange(len(overall)), verdicts.category] = overall[:, 0]
@@ -219,7 +219,7 @@ class Batch:
             counted = passages.is_clause[:, None] & (self._passage_scores > 0)
             texts, categories = np.nonzero(verdicts.chosen)
             counted[self._best_clauses(texts, categories), categories] = True
-            by_category[texts, categories] = sentiment_of(tones, passages, counted)[texts, categories]
+            by_category[texts, categories] = sentiment_of(tones, passages, counted, on_themes=True)[texts, categories]
         silent = np.isin(self._statuses, (EMPTY, NON_ANSWER))
         overall[silent] = by_category[silent] = -1
         if self._given and self._given.sentiments is not None:

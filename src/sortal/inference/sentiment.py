@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from sortal.vectors.encoder import Encoder
 
 _PLAIN = 0.7  # a clause this likely to be positive or negative has its own say
+_NEUTRAL_THEME = 0.05
 
 
 class Tones(NamedTuple):
@@ -25,13 +26,18 @@ class Tones(NamedTuple):
         return softmax(np.einsum("tw,wk->tk", vectors, self.weights[:-1]) + self.weights[-1])
 
 
-def sentiment_of(probabilities: np.ndarray, passages: Passages, counted: np.ndarray) -> np.ndarray:
-    """int8 (n_texts, m): for each of m choices of passages (n_passages, m), what those say together."""
+def sentiment_of(probabilities: np.ndarray, passages: Passages, counted: np.ndarray, on_themes: bool) -> np.ndarray:
+    """int8 (n_texts, m): for each of m choices of passages (n_passages, m), what those say together.
+
+    A clause that is not plain by itself takes its tone from the whole text too. People seldom bring up a theme
+    with no feeling about it, so `on_themes` neutral has to be plain as well.
+    """
     plainly = [passages.highest(counted & (probabilities[:, [tone]] >= _PLAIN)) for tone in (POSITIVE, NEGATIVE)]
     sums = np.add.reduceat(counted[:, :, None] * probabilities[:, None], passages.offsets[:-1])
-    # A neutral clause takes nothing from a plain one beside it.
+    odds = sums * probabilities[passages.offsets[:-1], None]
+    odds[..., NEUTRAL] *= _NEUTRAL_THEME if on_themes else 1
     cases = [plainly[0] & plainly[1], plainly[0], plainly[1]]
-    return np.select(cases, [MIXED, POSITIVE, NEGATIVE], sums.argmax(2)).astype(np.int8)
+    return np.select(cases, [MIXED, POSITIVE, NEGATIVE], odds.argmax(2)).astype(np.int8)
 
 
 def overruled_by(given: np.ndarray, overall: np.ndarray, by_category: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

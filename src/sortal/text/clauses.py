@@ -58,7 +58,8 @@ def _clauses(text: str) -> list[tuple[int, int]]:
     spans, start = [], 0
     for joint, end in zip(joints, [*(joint.start() for joint in joints[1:]), len(text)], strict=False):
         before, after = text[start : joint.start()], text[joint.end() : end]
-        if _LETTER.search(before) and (joint["firm"] or (" " in before and " " in after)):
+        is_aside = joint["firm"] and joint[0].startswith(",") and joint[0].rstrip().endswith(",")  # ", however,"
+        if _LETTER.search(before) and not is_aside and (joint["firm"] or (" " in before and " " in after)):
             spans.append((start, joint.start()))
             start = joint.end()
     if _LETTER.search(text, start):
