@@ -1,4 +1,4 @@
-"""Teach a sentence encoder to put a text near its category's name. docs/encoder.md gives the commands."""
+"""Teach a sentence encoder to put a text near its category's name. docs/contributing.md gives the commands."""
 
 import argparse
 import hashlib
@@ -80,7 +80,7 @@ def main() -> None:
     parser.add_argument("--prefix", default="")
     parser.add_argument("--rank", type=int, default=16)
     parser.add_argument("--epochs", type=int, default=1)
-    parser.add_argument("--rate", type=float, default=1e-3)
+    parser.add_argument("--rate", type=float, default=1.5e-3)
     options = parser.parse_args()
     random.seed(0), torch.manual_seed(0)
     network = Network(options.base, options.prefix, options.rank)

@@ -112,7 +112,7 @@ def _learn_several(
     guesses: Guesses, training: TrainingSet, folds: range, settings: Settings, n_jobs: int | None
 ) -> Learned:
     """Each clause is guessed to have one category, or none, and a text to have those of its clauses."""
-    (n_rows, k), passages = training.targets.shape, training.passages
+    k, passages = training.targets.shape[1], training.passages
     wholes, owners, n_passages = passages.offsets[:-1], passages.owners, len(passages.strings)
     labelled = training.known[wholes]
     scores = guesses.scores.copy()

@@ -1,0 +1,1 @@
+"""Tuning the sentence encoder. Nothing here is installed."""
