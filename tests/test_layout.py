@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 SOURCE = Path(__file__).parents[1] / "src/sortal"
@@ -45,6 +46,22 @@ def test_imports_point_down_the_layers():
         if DEPTH[part] < DEPTH[path.relative_to(SOURCE).parts[0].removesuffix(".py")]
     ]
     assert upward == []
+
+
+def imported_modules(node):
+    """Those that are imported when the code runs, inside functions too."""
+    if isinstance(node, ast.ImportFrom):
+        yield node.module
+    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        for child in ast.iter_child_nodes(node):
+            yield from imported_modules(child)
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    names = {".".join(path.relative_to(SOURCE.parent).with_suffix("").parts): path for path in SOURCE.rglob("*.py")}
+    imports = {name: set(imported_modules(ast.parse(path.read_text("utf-8")))) for name, path in names.items()}
+    order = list(TopologicalSorter(imports).static_order())  # a circle is an error here, and is named
+    assert order.index("sortal.estimator.prior") < order.index("sortal.estimator.learning")
 
 
 def test_a_model_needs_neither_scikit_learn_nor_sparse_matrices():
