@@ -12,6 +12,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
+from sklearn.metrics import f1_score
 from sklearn.svm import LinearSVC
 
 from benchmarks.harness import SHARED, suite_rows
@@ -38,7 +39,6 @@ VARIANTS = {
     "The thesaurus": {"options": {"thesaurus": None}},
     **{f"The view of {view}": without(view) for view in ("cues", "meanings", "stems", "concepts", "pairs")},
     "Recall from the library": {"settings": {"library": False}},
-    "Recentring the prior": {"settings": {"recentring": 0}},
     "Spreading": {"settings": {"rounds": 0}},
     "Its centres": {"settings": {"centre_weight": 0}},
     "Its neighbours": {"settings": {"neighbour_weight": 0}},
@@ -126,7 +126,16 @@ def ablate():
     for column, texts, truth, shown, scored in cases():
         case = Case(texts, truth, shown)
         for name, variant in VARIANTS.items():
-            figures[name][column].append((case.answers(**variant) == truth)[scored].mean())
+            answers = case.answers(**variant)[scored]
+            figures[name][column].append((answers == truth[scored]).mean())
+            if column == "Tables, 300":
+                figures[name]["Its macro-F1"].append(
+                    f1_score(truth[scored], answers, labels=np.unique(truth[scored]), average="macro")
+                )
+            if column == "Suite, 5":
+                options = {**variant.get("options", {}), "encoder": None}
+                answers = case.answers(variant.get("settings", {}), options)
+                figures[name]["The same, words alone"].append((answers == truth)[scored].mean())
     show(figures, relative=True)
 
 
@@ -139,7 +148,7 @@ def compare_trees():
             case = Case(texts, truth, shown)
             methods = {
                 "Shrinkage toward the parent": case.answers(),
-                "Flat": case.answers({"parent_weight": 0}),
+                "Flat": case.answers({"parent_weight": 0, "family_weight": 0}),
                 "Hierarchical SVMs": top_down_svms(case, truth, shown),
             }
             for name, answers in methods.items():

@@ -118,7 +118,13 @@ def test_spreading_mends_a_noisy_guess_and_leaves_sizes_unequal():
     random, labels = np.random.default_rng(0), np.repeat([0, 1], [270, 30])
     points = unit(np.eye(8, dtype=np.float32)[labels] + 0.2 * random.standard_normal((300, 8), np.float32))
     first = 2 * np.eye(2, dtype=np.float32)[labels] + random.standard_normal((300, 2), np.float32)
-    after = spread(first, 0 * first, labels < 0, Neighbourhood(points, neighbour_graph(points, 10)), Settings())
+    after = spread(
+        first,
+        training_of(0 * labels + 2, 2),
+        labels < 0,
+        Neighbourhood(points, neighbour_graph(points, 10)),
+        Settings(),
+    )
     assert (first.argmax(1) == labels).mean() < 0.95 < 0.99 < (after.argmax(1) == labels).mean()
 
 

@@ -77,7 +77,7 @@ def _guesses(
     def guess(fold: int | None) -> tuple[np.ndarray, np.ndarray]:
         scores, shown = first.models[fold].scores(rows), known & (training.folds != fold)
         scores -= scores.mean(1, keepdims=True)
-        return scores, spread(scores, training.targets, shown, neighbourhood, settings) if neighbourhood else scores
+        return scores, spread(scores, training, shown, neighbourhood, settings) if neighbourhood else scores
 
     for fold, both in zip(first.models, in_threads(guess, first.models, n_jobs), strict=True):
         own = slice(None) if fold is None else training.folds == fold

@@ -12,7 +12,6 @@ class Settings:
     prior_shares: Mapping[str, float] = field(default_factory=lambda: {"sentences": 3, "cues": 2})
     prior_spread: float = 2.0  # the standard deviation of its logits
     faintest: float = 0.04  # a view whose nearnesses vary less than this is mostly noise, and is not blown up
-    recentring: float = 0.25  # of a category's mean nearness: some names are near to every text
     library: bool = True  # whether a name also recalls the examples of like categories in our library
     catch_all_share: float = 0.12  # where no view can tell how many texts fit no category
 
@@ -20,7 +19,8 @@ class Settings:
     point_shares: Mapping[str, float] = field(default_factory=lambda: {"sentences": 4, "meanings": 1.5, "stems": 0.75})
     rounds: int = 5
     centre_weight: float = 4.0
-    neighbour_weight: float = 0.35
+    neighbour_weight: float = 0.3
+    family_weight: float = 1.0  # in a tree, of a parent's centre against its child's
     size_weight: float = 0.5
     labels_to_judge: float = 100  # from this many on, held-out labels decide how much of it to keep
     temperature: float = 0.4  # of the guesses in each round

@@ -7,6 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from sortal.estimator.settings import Settings
+from sortal.estimator.training import TrainingSet
 from sortal.inference.links import softmax
 from sortal.matrices import scaled, squares, times, unit
 from sortal.neighbours import neighbour_graph, whitened
@@ -35,7 +36,7 @@ class Neighbourhood(NamedTuple):
 
 
 def spread(
-    first: np.ndarray, targets: np.ndarray, known: np.ndarray, around: Neighbourhood, settings: Settings
+    first: np.ndarray, training: TrainingSet, known: np.ndarray, around: Neighbourhood, settings: Settings
 ) -> np.ndarray:
     """Better logits than `first`. In each round a text moves toward the centre that it is near, and its neighbours."""
     (n_texts, k), scores = first.shape, first
@@ -43,8 +44,12 @@ def spread(
     fading = float(1 + known.sum() / k) ** -0.3
     weight = fading * settings.centre_weight * n_texts / (n_texts + _HALF_A_CLUSTER * k)
     for _ in range(settings.rounds):
-        guesses = np.where(known[:, None], targets, softmax(scores / settings.temperature))
-        scores = first + np.float32(weight) * _nearness(around.points, scaled(guesses, guesses.max(1) ** 2))
+        guesses = np.where(known[:, None], training.targets, softmax(scores / settings.temperature))
+        members, tree = scaled(guesses, guesses.max(1) ** 2), training.tree
+        nearness = _nearness(around.points, members)
+        for level, nodes in enumerate(tree.nodes[:-1]):
+            nearness += settings.family_weight * _nearness(around.points, tree.totals(members, level))[:, nodes]
+        scores = first + np.float32(weight) * nearness
         scores += settings.neighbour_weight * (times(around.graph, scores) - scores)
         # Sizes are estimated, never forced: making them equal is ruinous on skewed tables.
         scores += fading**2 * settings.size_weight * np.log(guesses.sum(0) + 1)
