@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 
 from sortal.annotation.activity import Activity
+from sortal.annotation.listing import Query
 from sortal.annotation.status import status_of
 from sortal.cli import run
-from sortal.codebook import Codebook
+from sortal.codebook import Category, Codebook
 from sortal.jobs.labelling import Labelling
 from sortal.jobs.settings import Settings
 
@@ -111,6 +112,14 @@ def test_the_review_page_asks_on_opening_and_then_only_when_told(command, server
     project.label([TEXTS.index(server.labelled()[0])], ["team"])
     assert answered_by() == {"label": 1, "teacher": 9, "model": 14}
     assert status_of(project)["teacher_to_ask"] is None
+
+    project.edit(lambda editor: editor.change("pay", Category("wages")))
+    labelling.close()
+    project = (labelling := Labelling("in.csv", tmp_path / "out.csv", settings, Activity())).project
+    assert answered_by() == {"label": 1, "teacher": 9, "model": 14} and len(server.labelled()) == 10
+    listed = labelling.listings.page(labelling.listings.add(Query(show="teacher")), 0, 99)
+    assert {(row.by, *row.categories) for row in listed} == {("teacher", "wages"), ("teacher", "team")}
+    assert project.labels.is_read.sum() == 1  # only these can test the accuracy
 
     project.edit(lambda editor: editor.add(Codebook(["hours"])))
     assert answered_by() == {} and len(server.labelled()) == 10

@@ -12,8 +12,10 @@ from sortal.annotation.categories import lineage
 from sortal.annotation.journal import Names
 from sortal.annotation.project import Project
 from sortal.annotation.rows import Row, describe_rows
+from sortal.inference import Evidence
 from sortal.reports.highlights import Piece, highlighted
 from sortal.tables.table import as_strings
+from sortal.text.languages import function_words
 
 _LONGEST_EXPLAINED, _LONGEST_CELL, _MOST_CELLS = 20_000, 300, 40
 
@@ -48,7 +50,7 @@ def card_of(project: Project, row: int, is_drawn: bool = False) -> Card:
         advice = project.adviser.latest
         (described,) = describe_rows(project, project.refitter.fit, rows)
     text = examples.texts[row]
-    evidence = advice.model.explain([text[:_LONGEST_EXPLAINED]])[0].evidence if advice else []
+    evidence = _telling_words(advice, text[:_LONGEST_EXPLAINED]) if advice else []
     odds, suggested = _guess(project, advice, text[:_LONGEST_EXPLAINED]) if advice else ({}, ())
 
     def cell_in(column: str) -> str:
@@ -60,6 +62,12 @@ def card_of(project: Project, row: int, is_drawn: bool = False) -> Card:
         shown.append(("As typed", typed))  # with the markup and quoted mail that the classifier does not read
     pieces = highlighted(text, evidence, len(text))
     return Card(described, pieces, odds, suggested, shown, len(copies.rows[copies.digests[row]]), is_drawn)
+
+
+def _telling_words(advice: Advice, text: str) -> list[Evidence]:
+    """The encoder gives every word a share, but marking "the" and "and" would tell a reader nothing."""
+    common = function_words(advice.model.language)
+    return [term for term in advice.model.explain([text])[0].evidence if term.word.lower() not in common]
 
 
 def _guess(project: Project, advice: Advice, text: str) -> tuple[dict[str, float], Names]:

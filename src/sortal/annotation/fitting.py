@@ -9,6 +9,7 @@ import polars as pl
 from sortal.annotation.categories import Categories
 from sortal.annotation.journal import Names
 from sortal.codebook import Codebook
+from sortal.estimator.taught import TeacherAnswers
 from sortal.inference import Answers, Model
 
 _SUGGESTIONS = 50
@@ -31,11 +32,8 @@ class Recipe(Protocol):
     def teacher(self) -> str | None:
         """Which language model may be asked, and where."""
 
-    def is_taught(self, leaves: Sequence[str]) -> bool:
-        """Whether the teacher has answered for these categories."""
-
-    def taught(self, texts: pl.Series, snapshot: "Snapshot") -> "Recipe":
-        """This recipe with the teacher's answers. Nothing else here asks it for labels."""
+    def ask(self, texts: pl.Series, snapshot: "Snapshot") -> TeacherAnswers:
+        """Spend the teacher's budget. Nothing else here asks it for labels."""
 
     def themes(self, texts: pl.Series, count: int | None, known: Codebook) -> Codebook:
         """The themes of `texts` that `known` lacks."""
@@ -53,6 +51,7 @@ class Snapshot(NamedTuple):
     rows: np.ndarray  # as `Labels.rows`
     names: Sequence[Names | None]  # per code
     is_open: np.ndarray
+    taught: TeacherAnswers | None
 
     def part(self, rows: np.ndarray) -> "Snapshot":
         return self._replace(rows=self.rows[rows], is_open=self.is_open[rows])

@@ -3,7 +3,7 @@
 import json
 import os
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -39,6 +39,7 @@ class Journal:
 
     revision : how often the labels or the codebook have changed
     exports : per name of a file that was exported, its SHA-256 and the revision in it
+    teaching : a teacher's latest answers, which came after `steps_before_teaching` of the steps
     """
 
     def __init__(self, path: Path) -> None:
@@ -46,6 +47,8 @@ class Journal:
         self.steps: list[Step] = []
         self.revision = 0
         self.exports: dict[str, tuple[str, int]] = {}
+        self.teaching: dict[str, Any] | None = None
+        self.steps_before_teaching = 0
         content = path.read_bytes() if path.exists() else b""
         for number, line in enumerate(content.split(b"\n"), 1):
             try:
@@ -66,8 +69,11 @@ class Journal:
         self._append({"action": "export", "name": name, "sha256": sha256, "revision": revision})
 
     def note_asking(self) -> None:
-        """A teacher's answers change the result as a step does, but are kept elsewhere."""
+        """This counts as a change, so that an export waits for the answers."""
         self._append({"action": "ask"})
+
+    def note_teaching(self, teaching: dict[str, Any]) -> None:
+        self._append({"action": "teach", **teaching})
 
     def _append(self, record: dict[str, Any]) -> None:
         line = b"\n" * self._is_torn + json.dumps(record).encode() + b"\n"
@@ -93,6 +99,9 @@ class Journal:
             self.exports[record["name"]] = record["sha256"], int(record["revision"])
         elif record["action"] == "undo":
             del self.steps[-1:]
+            self.steps_before_teaching = min(self.steps_before_teaching, len(self.steps))
+        elif record["action"] == "teach":
+            self.teaching, self.steps_before_teaching = record, len(self.steps)
         elif record["action"] != "ask":
             self.steps.append(_step(record))
         self.revision += record["action"] not in ("export", "skip")
@@ -106,4 +115,4 @@ def _step(record: dict[str, Any]) -> Step:
             return Step("skip", "Skipped a row", skipped=str(record["text"]))
         return Step("label", "Labelled a row", [(tuple(map(str, record["categories"])), [str(record["text"])])])
     labels = [(names if names is None else tuple(names), list(texts)) for names, texts in record.get("labels", ())]
-    return Step(**record | {"labels": labels})
+    return replace(Step(**record), labels=labels)

@@ -70,6 +70,9 @@ class Labels:
         self.journal.add(step)
         self._apply(step)
 
+    def categories_after(self, steps: int) -> Categories:
+        return self._history[steps].categories if steps < len(self._history) else self.categories
+
     def undo(self) -> tuple[Step, np.ndarray]:
         """Take back the last step, and return it with the rows that it changed."""
         if not self.journal.steps:

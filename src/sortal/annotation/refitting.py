@@ -10,8 +10,10 @@ from sortal.annotation.activity import Activity
 from sortal.annotation.categories import Categories
 from sortal.annotation.fitting import Learned, Recipe, Snapshot, learn
 from sortal.annotation.labels import Labels
+from sortal.annotation.teaching import Teaching
 from sortal.annotation.worker import Worker
 from sortal.errors import InputError, SortalError, TeacherError
+from sortal.estimator.taught import TeacherAnswers
 from sortal.progress import log
 
 _LARGE_BYTES, _LONGEST_READ = 1_000_000, 1_000
@@ -40,7 +42,11 @@ class Refitter:
         self._sorter = Worker() if self.is_large else self.worker
         self.fit: Fit | None = None
         self.notice, self.revision, self.is_closed = "", -1, False
-        self._wants_teacher = bool(recipe.teacher)
+        journal, self._teaching = labels.journal, None
+        if recipe.teacher and journal.teaching:
+            then = labels.categories_after(journal.steps_before_teaching)
+            self._teaching = Teaching.from_record(journal.teaching, then)
+        self._wants_teacher = bool(recipe.teacher) and not self._teaching
 
     @property
     def is_behind(self) -> bool:
@@ -50,13 +56,14 @@ class Refitter:
         with self.turn:
             labels, other = self.labels, next(iter(self.labels.categories.names_of(self._other)), None)
             revision = labels.journal.revision
-            return Snapshot(revision, labels.categories, other, labels.rows.copy(), [*labels.names], labels.is_open)
+            rows, names = labels.rows.copy(), [*labels.names]
+            return Snapshot(revision, labels.categories, other, rows, names, labels.is_open, self._taught())
 
     def keep_up(self) -> None:
         """Refit after each change, until closed."""
         while True:
             with self.turn:
-                self.turn.wait_for(lambda: self.is_closed or self.is_behind)
+                self.turn.wait_for(lambda: self.is_closed or self.is_behind or self._wants_teacher)
                 if self.is_closed:
                     return
                 snapshot, asks, self._wants_teacher = self.snapshot(), self._wants_teacher, False
@@ -74,7 +81,7 @@ class Refitter:
     @property
     def teacher_to_ask(self) -> str | None:
         """The teacher, if there is one and it has not answered for the categories as they now are."""
-        if self.fit and not self.is_behind and not self.recipe.is_taught(self.labels.categories.leaves):
+        if self.fit and not self.is_behind and not self.fit.snapshot.taught:
             return self.recipe.teacher
         return None
 
@@ -99,7 +106,7 @@ class Refitter:
         try:
             if len(snapshot.categories.leaves) >= (1 if self.recipe.separator else 2):
                 if asks:
-                    self._ask_teacher(snapshot)
+                    snapshot = self._ask_teacher(snapshot)
                 with self.activity.doing("Learning" if self.fit else "Sorting the rows"):
                     learned = self._sorter.call(learn, self.recipe, self.texts, snapshot)
                     learned.model.explain(["ready"])  # builds its index now, and not at the next key
@@ -113,12 +120,23 @@ class Refitter:
             self.fit, self.notice, self.revision = fit, notice, snapshot.revision
             self.turn.notify_all()
 
-    def _ask_teacher(self, snapshot: Snapshot) -> None:
+    def _ask_teacher(self, snapshot: Snapshot) -> Snapshot:
+        """Returns a newer snapshot, with the answers."""
         try:
             with self.activity.doing("Asking the teacher"):
-                self.recipe = self.worker.call(self.recipe.taught, self.texts, snapshot)
+                answers = self.worker.call(self.recipe.ask, self.texts, snapshot)
         except TeacherError as error:  # the table can still be sorted without it
             log.warning(str(error))
+            return snapshot
+        teaching = Teaching(snapshot.categories, snapshot.categories.leaves, answers)
+        with self.turn:
+            self.labels.journal.note_teaching(teaching.following(self.labels.categories).record())
+            self._teaching = teaching
+            return self.snapshot()
+
+    def _taught(self) -> TeacherAnswers | None:
+        teaching = self._teaching.following(self.labels.categories) if self._teaching else None
+        return teaching.answers if teaching and teaching.is_current else None
 
     def _fit_of(self, snapshot: Snapshot, learned: Learned) -> Fit:
         predicted = learned.columns["predicted"].cast(pl.String)

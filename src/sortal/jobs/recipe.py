@@ -1,7 +1,6 @@
 """The command line's settings, as the recipe that a labelling project fits by."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
@@ -9,6 +8,7 @@ import polars as pl
 import sortal
 from sortal.annotation.fitting import Snapshot
 from sortal.codebook import Codebook
+from sortal.estimator.taught import TeacherAnswers
 from sortal.inference import Answers, Model
 from sortal.jobs.answers import DEFAULT_SEPARATOR, answer_series
 from sortal.jobs.settings import Settings
@@ -17,11 +17,7 @@ from sortal.teaching.address import Address
 
 @dataclass(frozen=True)
 class SettingsRecipe:
-    """The teacher's `answers` count only while the categories are the `leaves` that it chose from."""
-
     settings: Settings
-    answers: Any = None
-    leaves: frozenset[str] = frozenset()
 
     @property
     def separator(self) -> str | None:
@@ -34,8 +30,8 @@ class SettingsRecipe:
     def classifier(self, snapshot: Snapshot | None) -> Any:
         book, other = (snapshot.categories.codebook(), snapshot.other) if snapshot else (None, None)
         classifier = self.settings.estimator().set_params(categories=book or None)
-        if book and self.is_taught(book.leaves):
-            classifier.set_params(teacher=self.answers)
+        if snapshot and snapshot.taught:
+            classifier.set_params(teacher=snapshot.taught)
         return classifier.set_params(other=other) if self.settings.other else classifier
 
     @property
@@ -43,12 +39,8 @@ class SettingsRecipe:
         teacher = self.settings.teaching.get("teacher")
         return teacher and f"{teacher.model} at {Address(teacher.url).host}"
 
-    def is_taught(self, leaves: Sequence[str]) -> bool:
-        return self.answers is not None and self.leaves == {*leaves}
-
-    def taught(self, texts: pl.Series, snapshot: Snapshot) -> "SettingsRecipe":
-        classifier = self.settings.taught(self.classifier(snapshot), texts, snapshot.cells(bool(self.separator)))
-        return replace(self, answers=classifier.teacher, leaves=frozenset(snapshot.categories.leaves))
+    def ask(self, texts: pl.Series, snapshot: Snapshot) -> TeacherAnswers:
+        return self.settings.taught(self.classifier(snapshot), texts, snapshot.cells(bool(self.separator))).teacher
 
     def themes(self, texts: pl.Series, count: int | None, known: Codebook) -> Codebook:
         chosen = self.settings.estimator().get_params()
