@@ -23,7 +23,7 @@ from sortal.text.clauses import Passages
 from sortal.text.strings import Strings
 from sortal.views.base import Features
 
-PLAIN = Settings(penalty=0.5, steps=60, bias=0, balance=0, feature_shares={"a": 1, "b": 1})
+PLAIN = Settings(penalty=0.5, many_labels=np.inf, steps=60, bias=0, balance=0, feature_shares={"a": 1, "b": 1})
 
 
 def sparse(random, *shape):

@@ -92,7 +92,7 @@ def fit(
             start + offsets[-1],
             targets,
             weights,
-            settings.penalty,
+            settings.penalty / (1 + len(training.tested) / k / settings.many_labels),
             settings.steps,
             training.multi_label,
         )

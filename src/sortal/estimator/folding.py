@@ -14,7 +14,7 @@ from sortal.views.knowledge import TermRows
 from sortal.views.lexicon import Lexicon
 from sortal.views.terms import Terms
 
-_MOST_CELLS = 60_000_000  # terms times categories, at two bytes each
+_MOST_CELLS = 30_000_000  # terms times categories, at two bytes each
 _BLOCK_CELLS = 2_000_000
 
 

@@ -29,8 +29,9 @@ class Settings:
     feature_shares: Mapping[str, float] = field(
         default_factory=lambda: {"sentences": 5, "meanings": 1.5, "stems": 2, "concepts": 1, "pairs": 3}
     )
-    penalty: float = 0.05
-    steps: int = 12
+    penalty: float = 0.05  # with few labels. It halves at `many_labels` a category, and goes on falling
+    many_labels: float = 50
+    steps: int = 15
     bias: float = 0.03  # the square of a constant feature, through which labels teach the categories' sizes
     balance: float = 0.5  # a text counts by its category's size to the minus this
     guess_weight: float = 0.3  # of a sure guess, against a label's 1

@@ -6,15 +6,21 @@ from typing import Any
 
 import numpy as np
 
+from sortal.kernels import blocks
 from sortal.storage import read_only
 from sortal.text.characters import characters
 from sortal.text.index import ENTRY, TermIndex
+
+_BLOCK_CELLS = 100_000
 
 
 def quantise(weights: np.ndarray) -> tuple[np.ndarray, float]:
     """float (n_terms, n_categories) as 16-bit whole numbers, and the scale that turns them back."""
     scale = float(max(weights.max(initial=0), -weights.min(initial=0))) / 32767 or 1.0
-    return np.rint(weights / np.float32(scale)).astype(np.int16), scale
+    whole = np.empty(weights.shape, np.int16)
+    for block in blocks(len(weights), 1 + _BLOCK_CELLS // weights.shape[1]):  # a table can be too large to copy
+        whole[block] = np.rint(weights[block] / np.float32(scale))
+    return whole, scale
 
 
 @dataclass(frozen=True, eq=False)
