@@ -8,18 +8,19 @@ import polars as pl
 import sortal
 from benchmarks.harness import SHARED
 
-LEARNED, LABELS, SIZES = 500, 100, (50, 200)
+LABELS, SIZES = 100, (50, 200)
 
 
 def measure(tables, encoder):
-    """For each model and size: whether it speaks on new rows of its own table, and of each other table."""
+    """For a model of half of each table: whether it speaks on rows of the other half, and of each other table."""
     same, other = [], []
     for name, table in tables.items():
-        labels = table["label"][:LABELS].to_list() + [None] * (LEARNED - LABELS)
+        learned = len(table) // 2
+        labels = table["label"][:LABELS].to_list() + [None] * (learned - LABELS)
         classifier = sortal.ConceptClassifier(sorted(set(table["label"])), encoder=encoder)
-        model = classifier.fit(table["text"][:LEARNED], labels).model_
+        model = classifier.fit(table["text"][:learned], labels).model_
         for size in SIZES:
-            starts = range(LEARNED, len(table) - size + 1, size)
+            starts = range(learned, len(table) - size + 1, size)
             same += [(size, bool(model.drift(table["text"].slice(start, size)))) for start in starts]
             other += [(size, bool(model.drift(tables[each]["text"].tail(size)))) for each in tables if each != name]
     return np.array(same), np.array(other)

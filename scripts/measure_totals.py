@@ -15,8 +15,10 @@ import sortal
 from benchmarks.harness import SHARED
 from sortal.evaluation.intervals import wilson
 from sortal.reports.summaries import summarise
+from sortal.tables.columns import texts_of
+from sortal.tables.table import Table
 
-LABELS, DRAWS = 100, 200
+LABELS, DRAWS = 100, 100
 
 
 class Replay(BaseEstimator):
@@ -38,7 +40,7 @@ class Replay(BaseEstimator):
 
 def sorted_once(table):
     """The rows after the first LABELS, with a guess for each, and an estimator that repeats those guesses."""
-    texts = table["text"].str.strip_chars().str.head(2_000).to_list()
+    texts = texts_of(Table.of("", table), ["text"]).str.head(2_000).to_list()
     labels = table["label"][:LABELS].to_list() + [None] * (len(table) - LABELS)
     fitted = sortal.ConceptClassifier(sorted(set(table["label"]))).fit(texts, labels)
     chances = fitted.predict_proba(texts)
