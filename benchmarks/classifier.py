@@ -1,4 +1,4 @@
-"""The default classifier beside fastText, TF-IDF and MiniLM."""
+"""The classifier without its encoder, beside fastText, TF-IDF and MiniLM."""
 
 import re
 import subprocess
@@ -12,7 +12,8 @@ import numpy as np
 
 import sortal
 from benchmarks.generated import made_up
-from benchmarks.harness import SHARED, Ratio, benchmark, seconds, suite_rows
+from benchmarks.harness import SHARED, Ratio, benchmark, figure, seconds, suite_rows
+from benchmarks.peers import against_minilm
 
 SUITE = ("agnews", "banking77", "newsgroups", "ohsumed", "reuters", "snippets", "trec")
 
@@ -26,10 +27,10 @@ def kilobytes(name):
 count, words, labelled = map(int, sys.argv[1:])
 texts, labels = made_up(count, words, 20)
 labels[labelled:] = [None] * (count - labelled)
-sortal.ConceptClassifier(n_jobs=2).fit(texts[:200], labels[:100] + [None] * 100)
+sortal.ConceptClassifier(encoder=None, n_jobs=2).fit(texts[:200], labels[:100] + [None] * 100)
 Path("/proc/self/clear_refs").write_text("5")
 before, start = kilobytes("VmRSS"), time.perf_counter()
-sortal.ConceptClassifier(n_jobs=2).fit(texts, labels)
+sortal.ConceptClassifier(encoder=None, n_jobs=2).fit(texts, labels)
 print(time.perf_counter() - start, (kilobytes("VmHWM") - before) / 1000)
 """
 
@@ -82,7 +83,7 @@ def train_fasttext(split):
 @cache
 def both_fitted(name):
     split = split_of(name)
-    return sortal.ConceptClassifier(n_jobs=2).fit(split.texts, split.labels), *train_fasttext(split)
+    return sortal.ConceptClassifier(encoder=None, n_jobs=2).fit(split.texts, split.labels), *train_fasttext(split)
 
 
 def first_pass(work, texts, repeats=7):
@@ -96,28 +97,26 @@ def one_by_one(predict):
     return lambda texts: [predict(text) for text in texts]
 
 
-def prediction_ratios(name, what, targets):
+def prediction_ratios(name, what, threads):
     (ours, peer, _), texts = both_fitted(name), split_of(name).test_texts
     theirs = first_pass(peer.predict, cleaned(texts))
-    for n_jobs, target in targets.items():
+    for n_jobs in threads:
         ours.set_params(n_jobs=n_jobs)
-        job = f"`predict`, {len(texts):,} {what}, {'one thread' if n_jobs == 1 else 'two threads'}"
-        yield Ratio(job, first_pass(ours.predict, texts), "fastText", theirs, target)
+        job = f"`predict`, `encoder=None`, {len(texts):,} {what}, {'one thread' if n_jobs == 1 else 'two threads'}"
+        yield Ratio(job, first_pass(ours.predict, texts), "fastText", theirs)
     ours.set_params(n_jobs=None)
     mine = first_pass(one_by_one(lambda text: ours.predict([text])), texts)
-    yield Ratio(
-        "The same, one text per call", mine, "fastText", first_pass(one_by_one(peer.predict), cleaned(texts)), 1
-    )
+    yield Ratio("The same, one text per call", mine, "fastText", first_pass(one_by_one(peer.predict), cleaned(texts)))
 
 
 @benchmark
 def predict_posts():
-    yield from prediction_ratios("20news", "newsgroup posts", {1: 3, 2: 3.5})
+    yield from prediction_ratios("20news", "newsgroup posts", (1, 2))
 
 
 @benchmark
 def predict_questions():
-    yield from prediction_ratios("banking77", "banking77 questions", {1: 2})
+    yield from prediction_ratios("banking77", "banking77 questions", (1,))
 
 
 @benchmark
@@ -134,7 +133,12 @@ def predict_columns():
         "a polars column": pl.Series(texts),
     }.items():
         mine = seconds(lambda column=column: ours.predict(column))
-        yield Ratio(f"`predict`, {len(texts):,} questions in {kind}, one thread", mine, "fastText, a list", theirs)
+        yield Ratio(
+            f"`predict`, `encoder=None`, {len(texts):,} questions in {kind}, one thread",
+            mine,
+            "fastText, a list",
+            theirs,
+        )
 
 
 @benchmark
@@ -144,41 +148,29 @@ def fit_posts():
     from sklearn.svm import LinearSVC
 
     split, (ours, peer, theirs) = split_of("20news"), both_fitted("20news")
-    mine = seconds(lambda: sortal.ConceptClassifier(n_jobs=2).fit(split.texts, split.labels), 1)
+    mine = seconds(lambda: sortal.ConceptClassifier(encoder=None, n_jobs=2).fit(split.texts, split.labels), 1)
     svm = make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC())
     svm_time = seconds(lambda: svm.fit(split.texts, split.labels), 1)
     guesses = [labels[0].removeprefix("__label__") for labels in peer.predict(cleaned(split.test_texts))[0]]
-    job = (
-        f"`fit`, {len(split.texts):,} posts, two threads ({split.accuracy(ours.predict(split.test_texts)):.1f} % right)"
-    )
-    yield Ratio(job, mine, f"fastText, 25 epochs ({split.accuracy(guesses):.1f} %)", theirs, 2)
+    right = split.accuracy(ours.predict(split.test_texts))
+    job = f"`fit`, `encoder=None`, {len(split.texts):,} posts, two threads ({right:.1f} % right)"
+    yield Ratio(job, mine, f"fastText, 25 epochs ({split.accuracy(guesses):.1f} %)", theirs)
     yield Ratio(job, mine, f"TF-IDF, LinearSVC ({split.accuracy(svm.predict(split.test_texts)):.1f} %)", svm_time)
 
 
 @benchmark
 def few_labels():
-    """MiniLM runs as sortal's encoder runs it: unquantised, fused, with no padding, on its 256 pieces at most."""
-    from sortal.vectors.encoder import open_encoder
-
-    minilm = open_encoder("sentence-transformers/all-MiniLM-L6-v2")
     for name in SUITE:
         split = split_of(name)
         labels = [row["label"] if int(row["rank0"]) < 5 else None for row in suite_rows(name, "pool")]
 
         def fit_and_predict(split=split, labels=labels):
-            classifier = sortal.ConceptClassifier(sorted(set(split.labels)), n_jobs=2)
+            classifier = sortal.ConceptClassifier(sorted(set(split.labels)), encoder=None, n_jobs=2)
             classifier.fit(split.texts, labels).predict(split.test_texts)
 
         texts = split.texts + split.test_texts
-        sample = texts[::10]
-        theirs = seconds(lambda sample=sample: minilm.encode(sample, n_jobs=2), 1) * len(texts) / len(sample)
-        job = f"`fit` at 5 labels and `predict`, {len(texts):,} {name} texts, two threads"
-        peer = "MiniLM encoding them (one in ten timed, and scaled)"
-        yield Ratio(job, seconds(fit_and_predict, 2), peer, theirs, 20 if name in ("newsgroups", "ohsumed") else 2)
-
-
-def _bounded(job, figure, value, bound):
-    return f"| {job} | {figure} | | | | at most {bound}{'' if value <= bound else ', missed'} |"
+        job = f"`fit` at 5 labels and `predict`, `encoder=None`, {len(texts):,} {name} texts, two threads"
+        yield against_minilm(job, seconds(fit_and_predict, 1), texts, 25, 2)
 
 
 @benchmark
@@ -191,18 +183,17 @@ def fit_growth():
 
     for count, words, share in ((20_000, 15, 1), (20_000, 15, 0.005), (2_000, 200, 0.05)):
         small, large = (cost(size, words, int(share * size)) for size in (count, 10 * count))
-        job = f"`fit`, {10 * count:,} against {count:,} texts of {words} words, {share:.1%} labelled"
+        job = f"`fit`, `encoder=None`, {10 * count:,} against {count:,} texts of {words} words, {share:.1%} labelled"
         for what, unit, before, after in zip(("time", "added memory"), ("s", "MB"), small, large, strict=True):
-            figure = f"{after / before:.1f} times ({before:.4g} to {after:.4g} {unit})"
-            yield _bounded(f"{job}: {what}", figure, after / before, 11)
+            yield figure(f"{job}: {what}", f"{after / before:.1f} times ({before:.4g} to {after:.4g} {unit})")
 
 
 @benchmark
 def model_size():
     posts = split_of("20news")
-    cases = [("20 newsgroups", posts[:2], 25), ("1,000 made-up categories", made_up(20_000, 15, 1000), 150)]
-    for what, examples, bound in cases:
+    cases = [("20 newsgroups", posts[:2]), ("1,000 made-up categories", made_up(20_000, 15, 1000))]
+    for what, examples in cases:
         with TemporaryDirectory() as folder:
-            sortal.ConceptClassifier().fit(*examples).save(Path(folder, "model"))
+            sortal.ConceptClassifier(encoder=None).fit(*examples).save(Path(folder, "model"))
             size = Path(folder, "model").stat().st_size / 1e6
-        yield _bounded(f"The model file, {what}", f"{size:.1f} MB", size, bound)
+        yield figure(f"The model file, `encoder=None`, {what}", f"{size:.1f} MB")

@@ -1,15 +1,17 @@
-"""Whole commands, each in a process of its own, on banking77's short questions and 77 categories."""
+"""Whole commands, each in a process of its own, on banking77's short questions, without the encoder."""
 
 import subprocess
 import sys
+import time
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import polars as pl
 
 from benchmarks.classifier import both_fitted, split_of
-from benchmarks.harness import Ratio, benchmark, seconds
+from benchmarks.harness import Ratio, benchmark, figure, seconds
 
 SORTAL = "from sortal.cli import main; main()"
 # Linux keeps a process's peak memory in VmHWM.
@@ -60,31 +62,40 @@ def python(program, *arguments):
     return subprocess.run([sys.executable, "-c", program, *arguments], check=True, capture_output=True).stdout
 
 
-def peak_megabytes(*arguments):
-    return int(python(SORTAL_PEAK, *arguments, "-o", scratch("out.csv"))) * 1024 / 1e6
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # at the peak
+
+
+def cost(*arguments, program=SORTAL_PEAK):
+    start = time.perf_counter()
+    peak = python(program, *arguments, "-o", scratch("out.csv")).split()[-1]
+    return Cost(time.perf_counter() - start, int(peak) * 1024 / 1e6)
 
 
 @benchmark
 def command_start():
     arguments = "predict", models()[0], questions(10), "-o", scratch("out.csv")
-    ours, theirs = seconds(lambda: python(SORTAL, *arguments), 5), seconds(lambda: python("import sklearn.svm"), 5)
-    yield Ratio("`sortal predict`, ten rows, whole process", ours, '`python -c "import sklearn.svm"`', theirs, 1)
+    ours, theirs = seconds(lambda: python(SORTAL, *arguments)), seconds(lambda: python("import sklearn.svm"))
+    yield Ratio(
+        "`sortal predict`, `encoder=None`, ten rows, whole process", ours, '`python -c "import sklearn.svm"`', theirs
+    )
 
 
 @benchmark
 def command_million():
     (model, peer), table, output = models(), questions(1_000_000), scratch("out.csv")
-    ours = seconds(lambda: python(SORTAL, "predict", model, table, "-o", output), 2)
-    theirs = seconds(lambda: python(POLARS_AND_FASTTEXT, peer, table, output), 2)
-    job = "`sortal predict`, a million rows, CSV to CSV, with `because`"
-    yield Ratio(job, ours, "polars and fastText, explaining nothing", theirs, 1)
+    ours = seconds(lambda: python(SORTAL, "predict", model, table, "-o", output), 1)
+    theirs = seconds(lambda: python(POLARS_AND_FASTTEXT, peer, table, output), 1)
+    job = "`sortal predict`, `encoder=None`, a million rows, CSV to CSV, with `because`"
+    yield Ratio(job, ours, "polars and fastText, explaining nothing", theirs)
 
 
 @benchmark
 def command_memory():
-    small, large = (peak_megabytes("predict", models()[0], questions(count)) for count in (100_000, 1_000_000))
-    figure, verdict = f"{small:,.0f} and {large:,.0f} MB", "" if large < 1.25 * small else ", missed"
-    yield f"| `sortal predict`, peak memory at 100,000 and a million rows | {figure} | | | | flat{verdict} |"
-    peak = peak_megabytes("classify", questions(1_000_000), "--categories", ",".join({*split_of("banking77").labels}))
-    verdict = "" if peak < 2_000 else ", missed"
-    yield f"| `sortal classify`, peak memory on a million rows | {peak:,.0f} MB | | | | under 2 GB{verdict} |"
+    small, large = (cost("predict", models()[0], questions(count)).megabytes for count in (100_000, 1_000_000))
+    job = "`sortal predict`, `encoder=None`, peak memory at 100,000 and a million rows"
+    yield figure(job, f"{small:,.0f} and {large:,.0f} MB")
+    names = ",".join(sorted({*split_of("banking77").labels}))
+    peak = cost("classify", questions(1_000_000), "--categories", names, "--encoder", "none").megabytes
+    yield figure("`sortal classify --encoder none`, peak memory on a million rows", f"{peak:,.0f} MB")

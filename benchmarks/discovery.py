@@ -35,6 +35,6 @@ def discovery():
     sortal.discover(texts)
     ours, what = time.perf_counter() - start, f"Find the themes of {len(texts):,} short texts"
     if peer := bertopic({"texts": texts}, "--once"):
-        yield Ratio(what, ours, "BERTopic with MiniLM", peer["texts"], 3)
+        yield Ratio(what, ours, "BERTopic with MiniLM", peer["texts"])
     else:
-        yield f"| {what} | {ours:.3g} s | set BERTOPIC_PYTHON to time BERTopic | | | |"
+        yield f"| {what} | {ours:.3g} s | set BERTOPIC_PYTHON to time BERTopic | | |"

@@ -5,11 +5,11 @@ import gzip
 import random
 import subprocess
 import sys
-from importlib.util import find_spec
 
 import numpy as np
 
-from benchmarks.harness import SHARED, Ratio, benchmark, seconds
+from benchmarks.harness import SHARED, benchmark, figure, seconds
+from benchmarks.peers import against_minilm
 
 
 def short_texts(kind, count):
@@ -23,27 +23,17 @@ def short_texts(kind, count):
 
 @benchmark
 def encoding():
-    """The peer needs `pip install sentence-transformers`, which no group has because it brings torch."""
     from sortal.vectors.encoder import open_encoder
 
     program = (
         "import time, sortal.vectors.encoder as e; t = time.time(); e.open_encoder('auto'); print(time.time() - t)"
     )
     opening = min(float(subprocess.check_output([sys.executable, "-c", program])) for _ in range(3))
-    yield f"| Opening the English encoder | {opening:.2f} s | | | | |"
+    yield figure("Opening the English encoder", f"{opening:.2f} s")
 
     texts, encoder = short_texts("single", 2000), open_encoder("auto")
     job = f"Encoding {len(texts):,} short texts, one thread"
-    ours = seconds(lambda: encoder.encode(texts, n_jobs=1, remember=False), 2)
-    if not find_spec("sentence_transformers"):
-        yield f"| {job} | {ours:.3g} s | sentence-transformers is not installed | | | |"
-        return
-    import torch
-    from sentence_transformers import SentenceTransformer
-
-    torch.set_num_threads(1)
-    minilm = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
-    yield Ratio(job, ours, "sentence-transformers' MiniLM", seconds(lambda: minilm.encode(texts), 2))
+    yield against_minilm(job, seconds(lambda: encoder.encode(texts, n_jobs=1, remember=False), 1), texts, 2, 1)
 
 
 @benchmark
@@ -60,4 +50,4 @@ def eight_bits():
             np.vstack([network(np.array([tokenizer.encode(encoder.prefix + t).ids])).mean(1) for t in texts])
         )
         cosines = (to_unit(exact - exact.mean(0)) * to_unit(encoder.encode(texts) - exact.mean(0))).sum(1)
-        yield f"| Cosine of 8 bits with 32, {name}: mean, least | {cosines.mean():.4f}, {cosines.min():.4f} | | | | |"
+        yield figure(f"Cosine of 8 bits with 32, {name}: mean, least", f"{cosines.mean():.4f}, {cosines.min():.4f}")

@@ -20,6 +20,7 @@ CASES = {
     "Chinese": (4_000, 15, 20, "Chinese"),
     "1,000 categories": (2_000, 15, 1000, "English"),
 }
+WORDS_ONLY = "--encoder", "none"
 LABELS_PER_CATEGORY = 3  # but at most half of the texts are labelled
 
 
@@ -50,7 +51,7 @@ def jobs(folder, count, words, n_categories, script):
     write_table(test, *made_up(count // 4, words, n_categories, script))
     prose.write_text("\n".join(texts[: count // 10]), "utf-8")
     concept, latent, vectorizer = (
-        sortal.ConceptClassifier(),
+        sortal.ConceptClassifier(encoder=None),
         sortal.LatentConceptClassifier(),
         sortal.ConceptVectorizer(),
     )
@@ -75,11 +76,11 @@ def jobs(folder, count, words, n_categories, script):
             [[(word, word, "NOUN") for word in words] for words in split[:100]]
         ),
         "`Thesaurus.lookup`, 100 words": lambda: [thesaurus.lookup(words[0]) for words in split[:100]],
-        "`sortal classify`": command("classify", table, "-o", output),
+        "`sortal classify`": command("classify", table, *WORDS_ONLY, "-o", output),
         "`sortal predict`": command("predict", model, table, "-o", output),
         "`sortal explain`, ten texts": command("explain", model, *texts[:10]),
-        "`sortal train`": command("train", table, "-o", model),
-        "`sortal evaluate --test`": command("evaluate", table, "--test", test),
+        "`sortal train`": command("train", table, *WORDS_ONLY, "-o", model),
+        "`sortal evaluate --test`": command("evaluate", table, *WORDS_ONLY, "--test", test),
         "`sortal features`": command("features", table, "-o", Path(folder, "out.arff")),
         "`sortal senses`, a tenth of the texts": command("senses", prose),
         "`sortal lookup`": command("lookup", "mouse"),
@@ -96,7 +97,7 @@ def everywhere():
     times(60, 10, 3, "English")  # imports, kernels and the thesaurus are ready after this
     columns = [times(*case) for case in CASES.values()]
     headings = [f"{name}: {count:,} texts of {words} words" for name, (count, words, *_) in CASES.items()]
-    yield f"\n| Milliseconds | {' | '.join(headings)} |\n{'|---' * (len(CASES) + 1)}|"
+    yield f"\n| Milliseconds, with `encoder=None` | {' | '.join(headings)} |\n{'|---' * (len(CASES) + 1)}|"
     for name in columns[0]:
         yield f"| {name} | {' | '.join(f'{1000 * column[name]:,.1f}' for column in columns)} |"
     yield ""

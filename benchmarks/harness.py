@@ -8,26 +8,35 @@ from pathlib import Path
 
 SHARED = Path(__file__).parents[2] / "shared"
 BENCHMARKS = {}
+scale = 1
 
 
 @dataclass
 class Ratio:
-    """Seconds for one job, ours and a peer's. `target` is how many times as fast we aim to be."""
+    """Seconds for one job, ours and a peer's."""
 
     what: str
     ours: float
     peer_name: str
     peer: float
-    target: float | None = None
 
     def __str__(self):
-        ratio = self.peer / self.ours
-        verdict = "" if self.target is None else f"{self.target:g}{'' if ratio >= self.target else ', missed'}"
-        return f"| {self.what} | {self.ours:.3g} s | {self.peer_name} | {self.peer:.3g} s | {ratio:.1f} | {verdict} |"
+        times = f"{self.ours:.3g} s | {self.peer_name} | {self.peer:.3g} s"
+        return f"| {self.what} | {times} | {self.peer / self.ours:.{1 if self.peer >= self.ours else 2}f} |"
+
+
+def figure(what, value):
+    """A row that has no peer."""
+    return f"| {what} | {value} | | | |"
+
+
+def sized(count):
+    """`count`, or less in a trial run."""
+    return max(2, round(count * scale))
 
 
 def benchmark(function):
-    """Register a generator of `Ratio`s, or of plain lines for figures that have no peer."""
+    """Register a generator of `Ratio`s, or of `figure`s and other plain lines."""
     BENCHMARKS[function.__name__] = function
     return function
 

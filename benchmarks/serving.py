@@ -6,19 +6,18 @@ import os
 import re
 import subprocess
 import sys
-from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import sortal
 from benchmarks.classifier import split_of
-from benchmarks.harness import Ratio, benchmark, seconds
+from benchmarks.commands import SORTAL, scratch
+from benchmarks.harness import Ratio, benchmark, figure, seconds, sized
+from sortal.kernels import blocks
 
 REQUESTS, CONNECTIONS = 100_000, 64
 SPARK_ROWS = 10_000_000
 
-SORTAL = "from sortal.cli import main; main()"
 EMPTY_SERVER = """
 import sys, fastapi
 from sortal.server.hosting import LOOPBACK, address_of, listen, run
@@ -34,29 +33,31 @@ run(app, listener)
 
 @contextmanager
 def started(program, *arguments):
-    """The loopback port of a server that runs for as long as the block."""
+    """The process id and loopback port of a server that runs for as long as the block."""
     command, environment = [sys.executable, "-c", program, *arguments], os.environ | {"SORTAL_TOKEN": ""}
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as server:
         try:
-            yield next(int(found[1]) for line in server.stderr if (found := re.search(r"127.0.0.1:(\d+)", line)))
+            yield (
+                server.pid,
+                next(int(found[1]) for line in server.stderr if (found := re.search(r"127.0.0.1:(\d+)", line))),
+            )
         finally:
             server.terminate()
 
 
 def load(port, texts):
-    """Seconds for all the requests, and each distinct (text's place, status, body) with its count."""
+    """Seconds for one request per text, and each reply's status and body."""
     bodies = [json.dumps({"texts": [text]}).encode() for text in texts]
     head = b"POST /predict HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n"
-    numbers, replies = iter(range(REQUESTS)), Counter()
+    waiting, replies = enumerate(bodies), [None] * len(bodies)
 
     async def client():
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
-        for number in numbers:
-            place = number % len(bodies)
-            writer.write(head % len(bodies[place]) + bodies[place])
+        for place, body in waiting:
+            writer.write(head % len(body) + body)
             headers = await reader.readuntil(b"\r\n\r\n")
-            body = await reader.readexactly(int(re.search(rb"content-length: (\d+)", headers)[1]))
-            replies[place, int(headers[9:12]), body] += 1
+            size = int(re.search(rb"content-length: (\d+)", headers)[1])
+            replies[place] = int(headers[9:12]), await reader.readexactly(size)
         writer.close()
 
     async def clients():
@@ -65,25 +66,41 @@ def load(port, texts):
     return seconds(lambda: asyncio.run(clients()), 1), replies
 
 
+def serving(encoder, checked_one_in):
+    """Each text ends in its own number, so that the server cannot remember it."""
+    split, spent, replies, megabytes = split_of("banking77"), 0, [], []
+    texts = [f"{split.test_texts[at % len(split.test_texts)].strip()} #{at}" for at in range(sized(REQUESTS))]
+    classifier = sortal.ConceptClassifier(encoder=encoder).fit(
+        split.texts[: sized(1_000)], split.labels[: sized(1_000)]
+    )
+    classifier.save(path := scratch("served.sortal"))
+    with started(SORTAL, "serve", path, "--port", "0") as (process, port):
+        for part in blocks(len(texts), len(texts) // 10):
+            taken, got = load(port, texts[part])
+            spent, replies = spent + taken, replies + got
+            resident = re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[1]
+            megabytes.append(f"{int(resident) * 1024 / 1e6:.0f}")
+    with started(EMPTY_SERVER) as (_, port):
+        theirs = 5 * load(port, texts[::5])[0]
+
+    errors, expected = sum(status != 200 for status, _ in replies), classifier.model_.answer(texts[::checked_one_in])
+    given = [json.loads(body).get("predictions", [{}])[0].get("category") for _, body in replies[::checked_one_in]]
+    categories = [*classifier.classes_, None]
+    wrong = sum(category != categories[place] for category, place in zip(given, expected.category, strict=True))
+    job = f"`sortal serve`, `encoder={encoder!r}`, {len(texts):,} distinct one-text requests, {CONNECTIONS} at once"
+    outcome = f"{len(texts) / spent:,.0f} a second, {errors:,} errors, {wrong:,} of {len(given):,} unlike the model's"
+    yield Ratio(f"{job} ({outcome})", spent, "an empty FastAPI endpoint (one in 5 timed, and scaled)", theirs)
+    yield figure("The same: memory after each tenth", f"{', '.join(megabytes)} MB")
+
+
 @benchmark
 def server():
-    split = split_of("banking77")
-    classifier = sortal.ConceptClassifier().fit(split.texts, split.labels)
-    with TemporaryDirectory() as folder:
-        classifier.save(path := Path(folder, "model"))
-        with started(SORTAL, "serve", path, "--port", "0") as port:
-            ours, replies = load(port, split.test_texts)
-    with started(EMPTY_SERVER) as port:
-        theirs, _ = load(port, split.test_texts)
-    expected = classifier.predict(split.test_texts)
-    errors = REQUESTS - sum(
-        count
-        for (place, status, body), count in replies.items()
-        if status == 200 and json.loads(body)["predictions"][0]["category"] == expected[place]
-    )
-    job = f"`sortal serve`, {REQUESTS:,} one-text requests from {CONNECTIONS} connections"
-    peer = f"an empty FastAPI endpoint ({REQUESTS / theirs:,.0f} a second)"
-    yield Ratio(f"{job} ({REQUESTS / ours:,.0f} a second, {errors:,} errors or wrong answers)", ours, peer, theirs)
+    yield from serving("auto", 100)
+
+
+@benchmark
+def server_words():
+    yield from serving(None, 1)
 
 
 @benchmark
@@ -92,7 +109,7 @@ def spark():
     from pyspark.sql.functions import arrow_udf
 
     split = split_of("banking77")
-    classifier = sortal.ConceptClassifier().fit(split.texts, split.labels)
+    classifier = sortal.ConceptClassifier(encoder=None).fit(split.texts, split.labels)
     os.environ.update(SPARK_LOCAL_IP="127.0.0.1", SPARK_LOCAL_HOSTNAME="localhost", PYSPARK_PYTHON=sys.executable)
     settings = {"spark.driver.host": "127.0.0.1", "spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
     with SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings).getOrCreate() as session:
@@ -103,5 +120,8 @@ def spark():
     rate = SPARK_ROWS / ours / 2
     cost = f"{rate:,.0f} a second per core, so 1e9 / {rate:,.0f} / 3,600 = {1e9 / rate / 3600:.2f} core-hours a billion"
     yield Ratio(
-        f"Spark, {SPARK_ROWS:,} questions, two executors ({cost})", ours, "an Arrow UDF that does nothing", theirs
+        f"Spark, `encoder=None`, {SPARK_ROWS:,} questions, two executors ({cost})",
+        ours,
+        "an Arrow UDF that does nothing",
+        theirs,
     )

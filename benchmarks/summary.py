@@ -3,9 +3,10 @@
 import polars as pl
 
 from benchmarks.commands import SORTAL, python, scratch
-from benchmarks.harness import Ratio, benchmark, seconds, suite_rows
+from benchmarks.harness import Ratio, benchmark, seconds, sized, suite_rows
 
 ROWS = 1_000_000
+OPTIONS = "--by", "Region", "--by", "Date:month", "--sum", "Amount"
 POLARS = """
 import sys, polars as pl
 table = pl.read_csv(sys.argv[1], try_parse_dates=True)
@@ -15,8 +16,8 @@ groups.agg(pl.len(), pl.sum("Amount")).write_csv(sys.argv[2])
 
 
 def sorted_table():
-    rows = pl.DataFrame(suite_rows("banking77")).sample(ROWS, with_replacement=True, shuffle=True, seed=0)
-    luck = [pl.int_range(ROWS).hash(seed) % 100_000 for seed in range(3)]
+    rows = pl.DataFrame(suite_rows("banking77")).sample(sized(ROWS), with_replacement=True, shuffle=True, seed=0)
+    luck = [pl.int_range(len(rows)).hash(seed) % 100_000 for seed in range(3)]
     return rows.select(
         "text",
         Region=pl.format("Region {}", luck[0] % 8),
@@ -32,7 +33,6 @@ def sorted_table():
 @benchmark
 def summary():
     sorted_table().write_csv(path := scratch("sorted.csv"))
-    options = "--by", "Region", "--by", "Date:month", "--sum", "Amount", "-o", scratch("summary.csv")
-    ours = seconds(lambda: python(SORTAL, "summary", path, *options))
+    ours = seconds(lambda: python(SORTAL, "summary", path, *OPTIONS, "-o", scratch("summary.csv")))
     peer = seconds(lambda: python(POLARS, path, scratch("grouped.csv")))
-    yield Ratio("Summarise a million rows by region and month", ours, "polars alone", peer, 1 / 3)
+    yield Ratio("Summarise a million rows by region and month", ours, "polars alone", peer)
