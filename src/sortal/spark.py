@@ -7,10 +7,13 @@ import numpy as np
 import polars as pl
 
 from sortal.errors import InputError, needs_extra
-from sortal.inference import Answers, Model
+from sortal.inference import Model
+from sortal.jobs.serving import Served
 from sortal.tables.columns import ANSWER_COLUMNS, answer_columns
+from sortal.tables.messages import own_words
 from sortal.tables.table import Table
-from sortal.text.strings import Strings, offsets_of
+from sortal.text.strings import offsets_of
+from sortal.vectors.memory import recent
 
 with needs_extra("spark"):
     import pyarrow as pa
@@ -20,7 +23,7 @@ with needs_extra("spark"):
 
 
 def classify(frame: DataFrame, model: Any, text: str = "text") -> DataFrame:
-    """`frame` with the columns `predicted`, `confidence`, `because` and `review`, as `sortal predict` adds them.
+    """`frame` with the columns that `sortal predict` adds: `predicted`, `confidence`, `because`, `review` and any more.
 
     Parameters
     ----------
@@ -29,22 +32,24 @@ def classify(frame: DataFrame, model: Any, text: str = "text") -> DataFrame:
     text : str
         The column of texts. No other column leaves the JVM.
     """
-    fitted = _as_model(model)
+    served = Served.of(_as_model(model))
     matches = [name for name in frame.columns if name.lower() == text.lower()]
     if not matches:
         raise InputError(f"The frame has no column {text!r}. Give text= one of {', '.join(map(repr, frame.columns))}.")
     text = text if text in matches else matches[0]
-    shared = frame.sparkSession.sparkContext.broadcast(fitted)
+    shared = frame.sparkSession.sparkContext.broadcast(served)
 
     def answer(texts: pa.Array) -> pa.Array:
-        return _as_arrow(shared.value.answer(texts, n_jobs=1), shared.value)  # Spark runs a task on each core
+        recent.keep_few()
+        return _answered(shared.value, pl.Series(texts))
 
-    answer_type = from_arrow_type(_as_arrow(fitted.answer([]), fitted).type)
+    answer_type = from_arrow_type(_answered(served, pl.Series(dtype=pl.String)).type)
     column = frame[f"`{text.replace('`', '``')}`"].cast("string")
     answers = arrow_udf(answer, answer_type)(column)  # type: ignore[call-overload]
     header = Table.of("the frame", pl.DataFrame(schema=list(dict.fromkeys(frame.columns))))
-    names = answer_columns(header, [text])
-    return frame.withColumns({name: answers[field] for name, field in zip(names, ANSWER_COLUMNS, strict=True)})
+    fields = [field.name for field in answer_type]  # type: ignore[attr-defined]
+    names = answer_columns(header, [text], fields[len(ANSWER_COLUMNS) :])
+    return frame.withColumns({name: answers[field] for name, field in zip(names, fields, strict=True)})
 
 
 def _as_model(model: Any) -> Model:
@@ -55,21 +60,17 @@ def _as_model(model: Any) -> Model:
     return model if isinstance(model, Model) else model.model_
 
 
-def _as_arrow(answers: Answers, model: Model) -> pa.StructArray:
-    is_one_type = len(set(map(type, model.categories))) == 1
-    categories = pa.array(model.categories if is_one_type else list(map(str, model.categories)))
-    missing = answers.category < 0
-    if answers.chosen is None:
-        predicted = categories.take(pa.array(answers.category, mask=missing))
-    else:
+def _answered(served: Served, texts: pl.Series) -> pa.StructArray:
+    answers = served.answer(own_words(texts).str.strip_chars().to_arrow(), n_jobs=1)  # Spark runs a task on each core
+    columns = {name: _as_arrow(cells) for name, cells in served.columns(answers).items()}
+    if answers.chosen is not None:
+        categories = served.model.categories
+        is_one_type = len(set(map(type, categories))) == 1
+        chosen = pa.array(categories if is_one_type else list(map(str, categories))).take(answers.chosen.nonzero()[1])
         offsets = offsets_of(answers.chosen.sum(1)).astype(np.int32)
-        chosen = categories.take(answers.chosen.nonzero()[1])
-        predicted = pa.ListArray.from_arrays(offsets, chosen, mask=pa.array(missing))
-    confidence = pa.array(answers.confidence.astype(np.float64).round(3))
-    columns = predicted, confidence, _string_array(answers.because), _string_array(answers.review)
-    return pa.StructArray.from_arrays(columns, ANSWER_COLUMNS)
+        columns["predicted"] = pa.ListArray.from_arrays(offsets, chosen, mask=pa.array(answers.category < 0))
+    return pa.StructArray.from_arrays(list(columns.values()), list(columns))
 
 
-def _string_array(strings: Strings) -> pa.Array:
-    buffers = pa.py_buffer(strings.offsets), pa.py_buffer(strings.utf8)
-    return pa.LargeStringArray.from_buffers(len(strings), *buffers).cast(pa.string())
+def _as_arrow(cells: pl.Series) -> pa.Array:
+    return cells.to_arrow().cast(pa.string()) if cells.dtype == pl.String else cells.to_arrow()

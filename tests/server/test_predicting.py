@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -16,7 +17,7 @@ from hypothesis import HealthCheck, given, settings
 from sortal import limits
 from sortal.errors import InputError
 from sortal.model import Model
-from sortal.server import predicting
+from sortal.server import batching, predicting
 from sortal.server.hosting import LOOPBACK, is_loopback, listen
 from sortal.server.predicting import create_app
 
@@ -50,7 +51,7 @@ def test_answers_are_the_models_own(client, tiny_model, copies):
 
 def test_requests_that_arrive_together_share_a_call_and_get_their_own_answers(tiny_model, monkeypatch):
     transport, sizes, answer = httpx.ASGITransport(create_app(tiny_model)), [], Model.answer
-    monkeypatch.setattr(Model, "answer", lambda model, texts: sizes.append(len(texts)) or answer(model, texts))
+    monkeypatch.setattr(Model, "answer", lambda model, texts, *_: sizes.append(len(texts)) or answer(model, texts))
     requests = [["invoice"], [], ["courier", "invoice", ""], ["courier"]] * 5
 
     async def post_all():
@@ -217,3 +218,44 @@ def test_a_flood_of_unknown_keys_is_refused_by_its_first(client):
     with pytest.raises(ValueError, match=r"^1 validation error"):
         predicting._parse(response.request.content)
     assert len(predictions(client, ['"k": 0, \\'] * 5_000)) == 5_000
+
+
+def test_answers_are_those_of_the_command_line(predicted):
+    model, rows = predicted
+    got = predictions(client_of(Model.load(model)), [row["text"] for row in rows])
+    for answer, row in zip(got, rows, strict=True):
+        category = answer.pop("category")
+        answer["predicted"] = "|".join(answer.pop("categories")) or None if "categories" in answer else category
+        assert {**answer, "text": row["text"]} == pytest.approx(row, abs=6e-4)
+
+
+def test_evidence_points_into_the_text_as_sent_or_else_into_the_one_given_back(client):
+    texts = ["  courier\n> invoice", "<p>the <i>courier</i></p>"]
+    first, second = predictions(client, texts, explain=True)
+    assert [(item["start"], item["end"]) for item in first["evidence"] + second["evidence"]] == [(2, 9), (4, 11)]
+    assert (first.get("text"), second["text"]) == (None, "the courier")
+
+
+def test_requests_gather_while_the_encoder_is_busy_and_one_may_be_cancelled(monkeypatch):
+    monkeypatch.setattr(batching, "thread_count", lambda _: 1)
+    calls, busy, free = [], threading.Event(), threading.Event()
+
+    def predict(texts):
+        calls.append(texts)
+        busy.set()
+        assert free.wait(60)  # only the event loop sets it
+        return texts
+
+    async def ask():
+        batches = batching.ThreadBatches(predict)
+        first = asyncio.create_task(batches.answer(["a"]))
+        await asyncio.to_thread(busy.wait, 60)
+        gone, *rest = (asyncio.create_task(batches.answer(texts)) for texts in (["b"], ["c", "d"], [], ["e"]))
+        await asyncio.sleep(0)
+        gone.cancel()
+        await asyncio.wait([gone])
+        free.set()
+        return await asyncio.gather(first, *rest)
+
+    assert asyncio.run(ask()) == [["a"], ["c", "d"], [], ["e"]]
+    assert calls == [["a"], ["b", "c", "d", "e"]]

@@ -76,3 +76,12 @@ def test_mistakes_are_named_before_any_work_starts(spark, tiny_model):
         sortal.spark.classify(frame_of(spark), tiny_model, text="body")
     with pytest.raises(InputError, match="but got dict"):
         sortal.spark.classify(frame_of(spark), {})
+
+
+def test_answers_are_those_of_the_command_line(spark, predicted):
+    model, rows = predicted
+    frame = spark.range(1, numPartitions=1).select(sql.explode(sql.lit([row["text"] for row in rows])).alias("text"))
+    for answer, row in zip(sortal.spark.classify(frame, model).toArrow().to_pylist(), rows, strict=True):
+        if isinstance(answer["predicted"], list):
+            answer["predicted"] = "|".join(answer["predicted"]) or None
+        assert list(answer.items()) == list(row.items())

@@ -1,9 +1,7 @@
 """The prediction server: one model behind `POST /predict`."""
 
-import asyncio
 import hmac
 import re
-from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Annotated, Any
 
@@ -16,11 +14,14 @@ from sortal import limits
 from sortal.errors import InputError, LimitError
 from sortal.files import StrPath
 from sortal.inference import Model
+from sortal.jobs.serving import Served
 from sortal.progress import log
+from sortal.server.batching import LoopBatches, ThreadBatches
 from sortal.server.hosting import address_of, is_loopback, listen, new_app, run
 from sortal.server.schemas import Health, PredictRequest, PredictResponse, Refusal
+from sortal.vectors.memory import recent
 
-_SMALL_BODY = 16_000  # bytes; answering these takes less time than handing them to a thread
+_SMALL_BODY = 16_000  # bytes; requests up to this size are answered together
 _FEW_KEYS = 1_000
 _STRING = rb'"(?:[^"\\]++|\\.)*+"'
 _KNOWN_KEYS = "|".join(PredictRequest.model_fields).encode()
@@ -41,6 +42,7 @@ def serve(model_file: StrPath, host: str, port: int, token: str | None) -> None:
             "Set SORTAL_TOKEN to a long random string, or leave out --host."
         )
     app = create_app(Model.load(model_file), token)
+    recent.keep_few()
     with listen(host, port) as listener:
         log.info("Serving %s at %s/predict, described at /docs. Ctrl-C stops it.", model_file, address_of(listener))
         run(app, listener)
@@ -49,8 +51,10 @@ def serve(model_file: StrPath, host: str, port: int, token: str | None) -> None:
 def create_app(model: Model, token: str | None = None) -> FastAPI:
     """The ASGI application. With a `token`, `/predict` needs it; without one, only calls to loopback are answered."""
     app = new_app(local_only=not token, title="sortal", version=version("sortal"), docs_url="/docs", redoc_url=None)
-    _respond(model, b'{"texts": ["warm"], "explain": true}')  # so that no request waits for a compiler or a download
-    batches = _Batches(model)
+    for call in (model.answer, model.explain):  # so that no request waits for a compiler or a download
+        call(["warm"])
+    served = Served.of(model)
+    batches = (ThreadBatches if model.encoder or model.tones else LoopBatches)(served.records)
 
     @app.post(
         "/predict",
@@ -68,10 +72,10 @@ def create_app(model: Model, token: str | None = None) -> FastAPI:
         """Sort texts into the model's categories."""
         # Read here, not by FastAPI, which would take in the whole body before it looked at the token.
         body = await request.body()
-        if len(body) <= _SMALL_BODY and not model.encoder and not (asked := _parse(body)).explain:
+        if len(body) <= _SMALL_BODY and not (asked := _parse(body)).explain:
             content = to_json({"predictions": await batches.answer(asked.texts)})
         else:
-            content = await run_in_threadpool(_respond, model, body)
+            content = await run_in_threadpool(_respond, served, body)
         return Response(content, media_type="application/json")
 
     @app.get("/health")
@@ -96,28 +100,6 @@ def _requiring(token: str) -> Any:
     return Depends(check)
 
 
-@dataclass
-class _Batch:
-    texts: list[str | None] = field(default_factory=list)
-    predictions: list[dict[str, Any]] | None = None
-
-
-class _Batches:
-    """Answers small requests that arrive together in one call: a call costs as much as a hundred short texts."""
-
-    def __init__(self, model: Model) -> None:
-        self._model, self._open = model, _Batch()
-
-    async def answer(self, texts: list[str | None]) -> list[dict[str, Any]]:
-        batch, start = self._open, len(self._open.texts)
-        batch.texts += texts
-        await asyncio.sleep(0)  # requests that are ready now join the batch; none is waited for
-        if batch.predictions is None:
-            self._open = _Batch()
-            batch.predictions = _predictions(self._model, batch.texts)
-        return batch.predictions[start : start + len(texts)]
-
-
 def _up_to_unknown_key(body: bytes) -> bytes:
     """`body`, or a small one with its first unknown key: pydantic would build an error for each of a million."""
     found = _UNKNOWN_KEY.match(body) if body.count(b":") > _FEW_KEYS else None
@@ -134,29 +116,6 @@ def _parse(body: bytes) -> PredictRequest:
     return request
 
 
-def _respond(model: Model, body: bytes) -> bytes:
+def _respond(served: Served, body: bytes) -> bytes:
     request = _parse(body)
-    predictions = _predictions(model, request.texts)
-    if request.explain:
-        for prediction, explained in zip(predictions, model.explain(request.texts), strict=True):
-            prediction["evidence"] = [item._asdict() for item in explained.evidence]
-    return to_json({"predictions": predictions})
-
-
-def _predictions(model: Model, texts: list[str | None]) -> list[dict[str, Any]]:
-    answers = model.answer(texts)
-    columns = answers.category.tolist(), answers.confidence.tolist(), answers.because, answers.review
-    predictions: list[dict[str, Any]] = [
-        {
-            "category": model.categories[place] if place >= 0 else None,
-            "confidence": round(confidence, 4),
-            "because": because,
-            "review": review,
-        }
-        for place, confidence, because, review in zip(*columns, strict=True)
-    ]
-    if answers.chosen is not None:
-        for prediction, chosen in zip(predictions, answers.chosen, strict=True):
-            prediction["categories"] = model.classes[chosen].tolist()
-            prediction["category"] = prediction["category"] if chosen.any() else None
-    return predictions
+    return to_json({"predictions": served.records(request.texts, request.explain)})

@@ -36,6 +36,10 @@ class Prediction(TypedDict):
     because: str
     review: Annotated[str, Field(description="Empty, or why a person should look.")]
     categories: NotRequired[Annotated[list[Category], Field(description="From a multi-label model only.")]]
+    level_1: NotRequired[Annotated[str | None, Field(description="From a tree only, with one for each further level.")]]
+    sentiment: NotRequired[Literal["positive", "negative", "neutral", "mixed"] | None]
+    sentiments: NotRequired[Annotated[str | None, Field(examples=["Pay: negative; Team: positive"])]]
+    text: NotRequired[Annotated[str, Field(description="What `evidence` points into, if not the text as sent.")]]
     evidence: NotRequired[Annotated[list[Evidence], Field(description="With `explain` only; strongest first.")]]
 
 

@@ -1,8 +1,11 @@
 """What the writer of a message said, without its HTML and without the earlier mail that it quotes."""
 
 import html
+import re
 
 import polars as pl
+
+from sortal.forks import check_polars
 
 # Tags that lay out a page, or have an attribute. A text with only a <b> or a <script> in it is more likely about them.
 _LAYOUT = "a|blockquote|body|code|div|em|font|h[1-6]|html|li|p|pre|span|strong|style|table|td|ul"
@@ -52,6 +55,14 @@ def own_words(texts: pl.Series) -> pl.Series:
     reply = text.str.replace_all(_QUOTED_LINES, "").str.strip_chars_start().str.replace(_EARLIER_MAIL, "")
     own = cells.to_frame().select(pl.when(is_forward).then(text).otherwise(_or_else(reply, text)).str.strip_chars())
     return texts.clone().scatter(rows, own.to_series())
+
+
+def own_words_of(texts: list[str]) -> list[str]:
+    """The same for a list. Plain texts never reach polars, a call to which costs more than answering a few."""
+    if not re.search(_MAY_HAVE_MORE, " ".join(texts)):
+        return texts
+    check_polars("read HTML or quoted mail")
+    return own_words(pl.Series(texts, dtype=pl.String)).to_list()
 
 
 def _shown(page: pl.Expr) -> pl.Expr:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 MEMORY_BYTES = 250_000_000
+_FEW_BYTES = 16_000_000
 _ENTRY_BYTES = 350  # Python's own, for a key and its objects
 
 
@@ -34,7 +35,12 @@ class _Memory(ProcessLock):
 
     def __init__(self) -> None:
         super().__init__()
+        self._keeps_few = False
         self.clear()
+
+    def keep_few(self) -> None:
+        """For a process that answers a stream of texts. Unlike a fit, it does not come back to many of them."""
+        self._keeps_few = True
 
     def clear(self) -> None:
         with self.lock:
@@ -50,7 +56,7 @@ class _Memory(ProcessLock):
             for key, reading in entries:
                 self._bytes += _size(reading) - _size(self._readings.pop(key, None))
                 self._readings[key] = reading
-            while self._bytes > MEMORY_BYTES and self._readings:
+            while self._bytes > (_FEW_BYTES if self._keeps_few else MEMORY_BYTES) and self._readings:
                 self._bytes -= _size(self._readings.popitem(last=False)[1])
 
 
