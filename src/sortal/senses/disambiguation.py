@@ -5,17 +5,16 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
 
 from sortal.errors import InputError
 from sortal.kernels import in_threads, kernel
 from sortal.senses.contexts import Rows, SenseContexts, rows_of, window_cosines
-from sortal.senses.glosses import gloss_similarity
+from sortal.senses.glosses import gloss_dots
 from sortal.senses.lexicon import vectors_for
-from sortal.senses.mentions import Mentions, Sentences, in_sentences, in_texts
+from sortal.senses.mentions import Mentions, Sentences, in_sentences, in_texts, spans_of
 from sortal.senses.walks import mention_vectors, neighbours, walked_vectors
 from sortal.storage import Stored, cached_arrays, read_only
-from sortal.text.strings import Strings, as_texts
+from sortal.text.strings import Strings, as_texts, owners_of
 from sortal.text.tagger import PARTS_OF_SPEECH, Tagger
 from sortal.text.tokens import character_spans, number_distinct
 from sortal.thesaurus import Concept, Source, Thesaurus
@@ -37,6 +36,7 @@ class Weights(NamedTuple):
 
 
 _WEIGHTS = Weights()
+_NONE = np.array([-1])
 WINDOW = 25  # content words on each side
 _PASSAGE = 4000  # mentions. A longer text is taken as several, which bounds the memory.
 _BATCH_BYTES = 20_000  # so that the mentions' vectors stay in the processor's cache
@@ -53,17 +53,20 @@ class Chosen(NamedTuple):
 
 
 @kernel
-def _candidates(mentions: np.ndarray, senses: Rows) -> tuple[np.ndarray, np.ndarray]:
-    """Row offsets for the mentions, and the place in `senses` of each of their senses."""
+def _candidates(mentions: np.ndarray, senses: Rows) -> tuple[np.ndarray, ...]:
+    """Row offsets for the mentions; each of their senses' place in `senses`, and its mention's case; and each
+    mention's likeliest concept, or -1."""
     rows, offsets = np.empty(len(mentions), np.int64), np.zeros(len(mentions) + 1, np.int32)
     for at, mention in enumerate(mentions):
         rows[at] = mention.term * len(PARTS_OF_SPEECH) + mention.pos
         offsets[at + 1] = offsets[at] + senses[0][rows[at] + 1] - senses[0][rows[at]]
-    places = np.empty(offsets[-1], np.int64)
+    places, cases = np.empty(offsets[-1], np.int64), np.empty(offsets[-1], np.int64)
+    likeliest = np.empty(len(mentions), np.int64)
     for at in range(len(mentions)):
+        likeliest[at] = senses[1][senses[0][rows[at]]] if offsets[at + 1] > offsets[at] else -1
         for sense in range(offsets[at], offsets[at + 1]):
-            places[sense] = senses[0][rows[at]] + sense - offsets[at]
-    return offsets, places
+            places[sense], cases[sense] = senses[0][rows[at]] + sense - offsets[at], mentions[at].case
+    return offsets, places, cases, likeliest
 
 
 @kernel
@@ -82,7 +85,7 @@ def best_senses(offsets: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np
 
 
 @lru_cache(maxsize=4)
-def _concept_signals(thesaurus: Thesaurus) -> tuple[sp.csr_array, np.ndarray, np.ndarray]:
+def _concept_signals(thesaurus: Thesaurus) -> tuple[tuple[Rows, np.ndarray], np.ndarray, np.ndarray]:
     """Per concept: its context's sketch; how it suits each `case` of a mention; and the log of its count of links."""
 
     def compute() -> Stored:
@@ -91,7 +94,8 @@ def _concept_signals(thesaurus: Thesaurus) -> tuple[sp.csr_array, np.ndarray, np
         return {"fits": fits, "links": np.log1p(neighbours(thesaurus).sum(axis=1))}, {}
 
     arrays, _ = cached_arrays(f"signals-1-{thesaurus.fingerprint}", compute)
-    return SenseContexts.of(thesaurus, 1).sketches(), arrays["fits"], arrays["links"]
+    sketches = SenseContexts.of(thesaurus, 1).sketches()
+    return (rows_of(sketches), read_only(sketches.data)), arrays["fits"], arrays["links"]
 
 
 class Disambiguator:
@@ -145,34 +149,33 @@ class Disambiguator:
     def scores(self, mentions: Mentions, weights: Weights = _WEIGHTS) -> tuple[Rows, np.ndarray]:
         """Each mention's candidate concepts, and a score for each."""
         lexicon, records, bounds = mentions
-        offsets, places = _candidates(records, lexicon.senses)
-        concepts, terms = lexicon.senses[1][places], records["term"].copy()
+        offsets, places, cases, likeliest = _candidates(records, lexicon.senses)
+        concepts, terms = lexicon.senses[1].take(places), records["term"].copy()
         if self.method == "first":
             return (offsets, concepts), lexicon.log_weights[places]
 
-        def cosines(idf: np.ndarray, contexts: sp.csr_array, rows: np.ndarray) -> np.ndarray:
-            senses, values = (offsets, rows), read_only(contexts.data)
-            return window_cosines(terms, bounds, self.window, lexicon.stems, idf, senses, rows_of(contexts), values)
+        def cosines(idf: np.ndarray, contexts: tuple[Rows, np.ndarray], rows: np.ndarray) -> np.ndarray:
+            return window_cosines(terms, bounds, self.window, lexicon.stems, idf, (offsets, rows), *contexts)
 
         if self.method == "thesis":
             contexts = SenseContexts.of(self.thesaurus, self.depth)
             rows, firsts = number_distinct(concepts)
-            return (offsets, concepts), cosines(contexts.idf, contexts.vectors(concepts[firsts]), rows)
+            whole = contexts.vectors(concepts[firsts])
+            return (offsets, concepts), cosines(contexts.idf, (rows_of(whole), read_only(whole.data)), rows)
 
         sketches, case_fits, log_links = _concept_signals(self.thesaurus)
-        sizes = offsets[1:] - offsets[:-1]
-        scores = weights.frequency * lexicon.log_weights[places] + weights.links * log_links[concepts]
+        scores = weights.frequency * lexicon.log_weights[places] + weights.links * log_links.take(concepts)
         scores += weights.cosine * cosines(SenseContexts.of(self.thesaurus, 1).idf, sketches, concepts)
-        scores += weights.case * case_fits[concepts, records["case"].repeat(sizes)]
+        scores += weights.case * case_fits[concepts, cases]
         if vectors := vectors_for(self.thesaurus):
-            words, firsts = number_distinct((np.arange(len(bounds) - 1) << 32).repeat(bounds[1:] - bounds[:-1]) + terms)
+            words, firsts = number_distinct((owners_of(bounds) << 32) + terms if len(bounds) > 2 else terms)
             lengths = float(weights.near), float(weights.pooled), float(weights.word)
             walked = walked_vectors(self.thesaurus, vectors)
-            likeliest = np.where(sizes, np.append(concepts, 0)[offsets[:-1]], -1)
             room = np.zeros((len(words) + 2 * len(firsts) + 1, walked.shape[1]), np.float32)
             mention_vectors(terms, words, bounds, likeliest, lexicon.pieces, vectors.weights, walked, lengths, room)
-            senses = sp.csr_array((scores, concepts, offsets), shape=(len(terms), len(self.thesaurus)))
-            scores += gloss_similarity(senses, room[: len(terms)], walked)
+            dots = np.empty(len(concepts), np.float32)
+            gloss_dots(offsets, concepts, room, walked, dots)
+            scores += dots
         return (offsets, concepts), scores
 
     def _choose(self, mentions: Mentions) -> tuple[np.ndarray, np.ndarray]:
@@ -189,15 +192,13 @@ class Disambiguator:
             return np.concatenate([half[0] for half in halves]), np.concatenate([half[1] for half in halves])
         (offsets, concepts), scores = self.scores(mentions)
         best, shares = best_senses(offsets, scores)
-        return np.append(concepts, -1)[best], np.append(scores, 0)[best] if self.method == "thesis" else shares
+        return np.concatenate((concepts, _NONE))[best], np.append(scores, 0)[
+            best
+        ] if self.method == "thesis" else shares
 
     def in_batch(self, texts: Strings) -> Chosen:
         """`in_texts` for a few texts, on this thread."""
         mentions, tokens = in_texts(texts, self.thesaurus, self.tagger)
         concepts, scores = self._choose(mentions)
-        kept = np.flatnonzero(concepts >= 0)
-        firsts = mentions.records["place"][kept]
-        lasts = firsts + mentions.records["length"][kept] - 1
-        owners, starts = mentions.bounds.searchsorted(kept, "right") - 1, tokens.records["start"]
-        spans = character_spans(texts, owners, starts[firsts], starts[lasts] + tokens.records["size"][lasts])
-        return Chosen(owners, *spans, concepts[kept], scores[kept])
+        kept, owners, *spans = spans_of(mentions.records, mentions.bounds, tokens.records, concepts)
+        return Chosen(owners, *character_spans(texts, owners, *spans), concepts[kept], scores[kept])

@@ -16,9 +16,10 @@ def gloss_vectors(thesaurus: Thesaurus, vectors: StaticVectors) -> np.ndarray:
 
 
 @kernel(fastmath=True)
-def _dots(
+def gloss_dots(
     offsets: np.ndarray, concepts: np.ndarray, contexts: np.ndarray, glosses: np.ndarray, dots: np.ndarray
 ) -> None:
+    """`gloss_similarity` on plain arrays, into `dots`. Nothing is checked."""
     for row in range(len(offsets) - 1):
         context = contexts[row]
         for sense in range(offsets[row], offsets[row + 1]):
@@ -34,5 +35,5 @@ def gloss_similarity(senses: sp.csr_array, contexts: np.ndarray, glosses: np.nda
         raise ValueError(f"Shapes differ: senses {senses.shape}, contexts {contexts.shape}, glosses {glosses.shape}.")
     dots = np.empty(senses.nnz, np.float32)
     offsets, concepts = read_only(senses.indptr, np.int64), read_only(senses.indices, np.int32)
-    _dots(offsets, concepts, read_only(contexts, np.float32), read_only(glosses, np.float32), dots)
+    gloss_dots(offsets, concepts, read_only(contexts, np.float32), read_only(glosses, np.float32), dots)
     return dots

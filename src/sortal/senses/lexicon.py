@@ -18,6 +18,7 @@ from sortal.thesaurus import Thesaurus
 from sortal.vectors.static import StaticVectors
 
 
+@lru_cache(maxsize=4)  # looking for the files costs more than disambiguating a sentence
 def vectors_for(thesaurus: Thesaurus) -> StaticVectors | None:
     return StaticVectors.open() if thesaurus.language == "en" else None
 

@@ -71,6 +71,21 @@ def _select(
     return mentions[:count]
 
 
+@kernel
+def spans_of(
+    mentions: np.ndarray, bounds: np.ndarray, tokens: np.ndarray, concepts: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """For the mentions whose concept is not -1: their places, their texts, and their starts and ends in bytes."""
+    found, count = np.empty((4, len(mentions)), np.int64), 0
+    for text in range(len(bounds) - 1):
+        for at in range(bounds[text], bounds[text + 1]):
+            first, last = tokens[mentions[at].place], tokens[mentions[at].place + mentions[at].length - 1]
+            found[0, count], found[1, count] = at, text
+            found[2, count], found[3, count] = first.start, last.start + last.size
+            count += concepts[at] >= 0
+    return found[0, :count], found[1, :count], found[2, :count], found[3, :count]
+
+
 def in_texts(texts: Strings, thesaurus: Thesaurus, tagger: Tagger | None) -> tuple[Mentions, tk.Tokens]:
     """The mentions in running text, and the tokens that their places count."""
     if (tagger or thesaurus.language == "en") and any(layer.arrays["pos"].any() for layer in thesaurus.layers):
@@ -85,7 +100,7 @@ def in_texts(texts: Strings, thesaurus: Thesaurus, tagger: Tagger | None) -> tup
         collected = Phrasebook.of(thesaurus, thesaurus.language).collect(tokens)
         occurrences, lexicon = collected.occurrences, Lexicon.of(collected.terms, thesaurus)
     records = _select(tokens.records, pos, occurrences.found, lexicon.has_senses, lexicon.is_content)
-    return Mentions(lexicon, records, np.searchsorted(records["place"], tokens.offsets)), tokens
+    return Mentions(lexicon, records, records["place"].searchsorted(tokens.offsets)), tokens
 
 
 def in_sentences(sentences: Sentences, thesaurus: Thesaurus) -> Mentions:
