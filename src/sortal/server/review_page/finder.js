@@ -33,9 +33,9 @@ export function finder(field, list, rules) {
     const share = (path) => (Object.hasOwn(odds, path) ? odds[path] : undefined);
     options = state.table.categories
       .filter(({ path }) => rules.allows?.(path) ?? true)
-      .map(({ path }) => ({ path, rank: typed ? rank(path, typed) : 0 }))
+      .map(({ path, key }) => ({ path, isParent: key === null, rank: typed ? rank(path, typed) : 0 }))
       .filter((option) => option.rank !== undefined);
-    if (typed) options.sort((a, b) => a.rank - b.rank || (share(b.path) ?? 0) - (share(a.path) ?? 0));
+    if (typed) options.sort((a, b) => a.rank - b.rank || a.isParent - b.isParent || (share(b.path) ?? 0) - (share(a.path) ?? 0));
     options = options.slice(0, MOST_SHOWN);
     const first = typed && options.length ? 0 : -1;
     if (typed && rules.mayAdd && options[0]?.rank !== 0) options.push({ path: typed, isNew: true });

@@ -15,7 +15,7 @@ export function remarks({ row, copies, is_drawn }) {
     row.by === "teacher" && h("span.tag.teacher", {}, `the teacher says ${listed(row.categories ?? [])}`),
     row.sentiment && h("span.tag", {}, row.sentiment),
     copies > 1 && row.excerpt && h("span.tag", {}, `in ${counted(copies, "row")}`),
-    row.flag && h("span.flag", {}, row.flag),
+    row.flag && h("span.flag", { title: row.flag }, row.flag),
   ];
 }
 
