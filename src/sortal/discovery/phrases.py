@@ -57,7 +57,7 @@ class Phrases:
         kept = sorted(stems for stems, count in counts.items() if count > 1 or len(texts) < _FEWEST_FOR_REPEATS)
         parts = ((part, stems) for stems in kept if len(stems) > 1 for part in (stems[1:], stems[:-1]))
         fragments = {part for part, whole in parts if counts[whole] >= max(_FRAGMENT * counts[part], 2)}
-        is_heading = [stems not in fragments and 2 * headings[stems].total() > others[stems].total() for stems in kept]
+        standing = [stems not in fragments and 2 * headings[stems].total() > others[stems].total() for stems in kept]
 
         places = {stems: place for place, stems in enumerate(kept)}
         columns = [sorted(places[stems] for stems in row if stems in places) for row in rows]
@@ -65,7 +65,7 @@ class Phrases:
         entries = np.ones(offsets[-1], np.float32), np.fromiter(chain.from_iterable(columns), np.int32), offsets
         spellings = [_commonest(headings[stems] or others[stems]) for stems in kept]
         return cls(
-            kept, spellings, np.array(is_heading, bool), sp.csr_array(entries, shape=(len(rows), len(kept))).tocsc()
+            kept, spellings, np.array(standing, bool), sp.csr_array(entries, shape=(len(rows), len(kept))).tocsc()
         )
 
     def overlaps(self, members: np.ndarray) -> np.ndarray:

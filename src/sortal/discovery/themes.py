@@ -80,7 +80,7 @@ def discover(
 def _check(sample: Sample, n: Any) -> None:
     if n is not None and (not isinstance(n, Integral) or isinstance(n, bool) or int(n) < 1):
         raise InputError(f"Cannot find {n!r} themes. Give a whole number of 1 or more, or leave the number to sortal.")
-    if n and n > limits.THEMES:
+    if n and int(n) > limits.THEMES:
         raise LimitError(f"{n:,} themes were asked for, and the limit is {limits.THEMES}. Ask for fewer.")
     if sample.distinct < _FEWEST_TEXTS:
         raise InputError(
