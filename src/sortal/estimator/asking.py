@@ -66,7 +66,8 @@ def ask(
             if model.rules:
                 candidates = np.delete(candidates, model.rules.find(texts.take(candidates)).texts)
             choose = suggest if len(said.choices) + labels.known.sum() < _SUGGESTED else doubtful
-            ask_about(candidates[choose(model, texts.take(candidates), size, n_jobs=n_jobs)])
+            ask_about(picked := candidates[choose(model, texts.take(candidates), size, n_jobs=n_jobs)])
+            said.picked.update(hashes[picked].tolist())
 
     if unanswered := (asked := len(rows) - is_open.sum()) - len(said.choices):
         log.warning(

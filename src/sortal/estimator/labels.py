@@ -31,6 +31,7 @@ class Labels:
     parents: sp.csr_array  # the same: the categories under a text's labels that name only a parent
     known: np.ndarray  # bool (n_texts,): which texts are labelled
     weights: np.ndarray  # float32 (n_texts,): how much each text's labels count
+    picked: np.ndarray  # bool (n_texts,): labelled because the model was unsure, so no test of its confidence
     multi_label: bool
     codebook: Codebook  # as it was given
 
@@ -75,10 +76,10 @@ class Labels:
         members.sort_indices()
         entries = [described.get(name) or Category(name) for name in names]
         categories, weights = list(range(len(names))) if coded else names, np.ones(n_texts, np.float32)
-        return cls(categories, names, entries, members, parents, known, weights, multi_label, book)
+        return cls(categories, names, entries, members, parents, known, weights, np.zeros_like(known), multi_label, book)
 
     def take(self, rows: np.ndarray) -> "Labels":
-        by_row = {name: getattr(self, name)[rows] for name in ("members", "parents", "known", "weights")}
+        by_row = {name: getattr(self, name)[rows] for name in ("members", "parents", "known", "weights", "picked")}
         return replace(self, **by_row)
 
     def indices(self) -> np.ndarray:

@@ -90,6 +90,7 @@ def _guesses(
             on_first, on_change = factors_on(parts, 0, training.targets[held_out], settings)
             scores = before + min(on_change / on_first, 1) * (after - before)
         usual = factor_for(scores, likely_accuracy(before, after, neighbourhood.graph))
+    held_out = np.setdiff1d(held_out, training.picked)
     right = training.targets[held_out, scores[held_out].argmax(1)]
     return Guesses(first, scores, tested_factor(scores[held_out], right, usual, settings.estimate_worth))
 
@@ -141,8 +142,9 @@ def _learn_several(
     scores -= shifts
     columns = np.arange(k) != training.other
     usual = settings.set_factor
-    right = ((scores > 0) == truth)[in_folds][:, columns].all(1)
-    factor = tested_factor(scores[in_folds][:, columns], right, usual, settings.estimate_worth, of_the_set)
+    fair = in_folds & ~np.isin(wholes, training.picked)
+    right = ((scores > 0) == truth)[fair][:, columns].all(1)
+    factor = tested_factor(scores[fair][:, columns], right, usual, settings.estimate_worth, of_the_set)
     accuracy = float(of_the_set(factor * scores[:, columns]).mean())
     return Learned(linear.scaled(factor, shifts), factor * scores, in_folds, accuracy)
 

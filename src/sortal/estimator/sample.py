@@ -23,6 +23,7 @@ class Sample:
     targets: np.ndarray  # float32 (n_texts, n_categories): the share of a text's labelled copies with each label
     parents: np.ndarray  # bool, alike: the categories under its labels that name only a parent
     weights: np.ndarray  # how much its labels count, more if it had several labelled copies; 0 if it had none
+    picked: np.ndarray  # as in `Labels`
     places: np.ndarray  # for each input text, its place here, or -1
     is_partial: bool  # whether unlabelled texts were left out to spare the encoder
 
@@ -54,7 +55,8 @@ class Sample:
         places = np.where(kept, np.cumsum(kept) - 1, -1)[groups]
         parents = (grouping @ labels.parents.astype(np.float32))[chosen].toarray() > 0
         weights = np.minimum(copies[chosen], 1 + np.log(copies[chosen].clip(1)))
-        return cls(texts.take(firsts[chosen], _LONGEST_TEXT), targets, parents, weights, places, is_partial)
+        picked = labels.picked[firsts[chosen]]
+        return cls(texts.take(firsts[chosen], _LONGEST_TEXT), targets, parents, weights, picked, places, is_partial)
 
 
 def _first(wanted: np.ndarray, sizes: np.ndarray, most: int) -> np.ndarray:

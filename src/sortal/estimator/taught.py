@@ -25,6 +25,7 @@ class TeacherAnswers:
 
     entries: dict[Any, Category] = field(default_factory=dict, repr=False)  # by path
     choices: dict[int, Choice] = field(default_factory=dict, repr=False)  # by the text's hash
+    picked: set[int] = field(default_factory=set, repr=False)  # the hashes of those that were not drawn at random
 
     def added_to(self, labels: Labels, texts: Strings) -> tuple[Labels, dict[int, Choice]]:
         """`labels` with the gaps filled in, and the choices that were used, by row.
@@ -47,6 +48,7 @@ class TeacherAnswers:
             parents=sp.csr_array(labels.parents + taught.parents),
             known=labels.known | taught.known,
             weights=np.where(taught.known, np.float32(_WEIGHT), labels.weights),
+            picked=taught.known & np.isin(hashes, list(self.picked)),
         ), choices
 
     def _filled(self, path: Any, entry: Category) -> Category:

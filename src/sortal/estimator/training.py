@@ -26,6 +26,7 @@ class TrainingSet:
     choices: np.ndarray  # bool, alike: the categories among which a row has one, as a parent's label says
     weights: np.ndarray  # float32 (n_rows,): how much each label counts; 0 for a row without one
     tested: np.ndarray  # the rows whose labels say how good a fit is: neither examples nor those that a rule gave
+    picked: np.ndarray  # the rows that were labelled for being doubtful, and would mislead calibration
     named: np.ndarray  # bool (n_categories,): whether the codebook says anything of each
     tree: Tree
     other: int
@@ -50,12 +51,13 @@ class TrainingSet:
         targets[wholes], choices[wholes], weights[wholes] = sample.targets, sample.parents, sample.weights
         targets[np.arange(n_passages, len(texts)), np.repeat(np.arange(k), list(map(len, examples)))] = 1
         tested = wholes[(sample.weights > 0) & ~sample.parents.any(1)]
+        picked = wholes[sample.picked]
         if rules:
             found = rules.find(passages.strings)
             free = (passages.is_clause & (sample.weights == 0)[passages.owners])[found.texts]
             np.logical_or.at(choices, found.texts[free], rules.allowed(k)[found.rules[free]])
             weights[found.texts[free]] = 1
-        return cls(texts, passages, targets, choices, weights, tested, named, tree, entries.other, multi_label)
+        return cls(texts, passages, targets, choices, weights, tested, picked, named, tree, entries.other, multi_label)
 
     @property
     def rows(self) -> np.ndarray:
