@@ -9,6 +9,7 @@ import pytest
 
 from sortal import Category, ChatTeacher, Codebook
 from sortal.errors import InputError, TeacherError
+from sortal.estimator.teacher import Task
 from sortal.teaching.address import Address
 
 BOOK = Codebook(["pay", "team", "hours"])
@@ -68,6 +69,21 @@ def test_only_what_is_lacking_is_described(server):
     (request,) = server.requests
     assert list(request.items.values()) == [{"name": "team"}, {"name": "hours"}]
     assert "a real text" not in request.raw
+
+
+def test_a_sample_only_sets_the_language_of_descriptions(server):
+    server.teacher().describe(BOOK, ["Die Bezahlung ist leider viel zu niedrig, und wir arbeiten jeden Tag zu lange."])
+    (request,) = server.requests
+    assert "'de'" in request.instructions and "Bezahlung" not in request.raw
+
+
+def test_a_model_that_cannot_describe_may_still_label(server):
+    server.fault = lambda request: not request.is_labelling and request.reply("I would rather not.")
+    with server.teacher().session(Task(1)) as session:
+        assert session.describe(BOOK, []) == BOOK
+        assert session.label(TEXTS[:1], BOOK) == ["pay"]
+    with pytest.raises(TeacherError, match="descriptions are not as asked for"):
+        server.teacher().describe(BOOK)
 
 
 def test_renamed_themes_stay_distinct_and_keep_their_examples(server):

@@ -1,11 +1,13 @@
 """Spending a budget of questions on a teacher: descriptions first, and then labels in rounds."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from sortal.codebook import Codebook, as_codebook
+from sortal.errors import InputError
 from sortal.estimator.labels import Labels
 from sortal.estimator.suggesting import doubtful, suggest
 from sortal.estimator.taught import TeacherAnswers
@@ -17,9 +19,9 @@ from sortal.text.strings import Strings
 from sortal.text.tokens import hash_words, split_words
 
 _POOL, _POOL_PER_QUESTION = 3_000, 5  # texts to choose among, so that a round costs the same in a table of any size
-_DRAWN = 20  # random texts, which show the teacher what the table is like
+_DRAWN = 20  # random texts, which calibrate the confidence
 _ROUNDS, _FEWEST_PER_ROUND = 4, 20
-_SUGGESTED = 50
+_SUGGESTED = 50  # until there are so many labels, typical texts help more than the most doubtful
 _ENOUGH_LABELS = 20
 _LONGEST_NON_ANSWER = 24  # bytes
 
@@ -65,6 +67,8 @@ def ask(
             model, candidates = fit(texts, said.added_to(labels, texts)[0]), np.flatnonzero(is_open)
             if model.rules:
                 candidates = np.delete(candidates, model.rules.find(texts.take(candidates)).texts)
+            if not len(candidates):
+                break
             choose = suggest if len(said.choices) + labels.known.sum() < _SUGGESTED else doubtful
             ask_about(picked := candidates[choose(model, texts.take(candidates), size, n_jobs=n_jobs)])
             said.picked.update(hashes[picked].tolist())
@@ -74,7 +78,8 @@ def ask(
             f"The teacher gave no usable answer for {unanswered:,} of {asked:,} texts, which sortal sorts itself."
         )
     if labels.known.sum() >= _ENOUGH_LABELS and len(drawn) >= _DRAWN and not labels.multi_label:
-        _compare_with_labels(said, texts, labels, drawn, fit)
+        with suppress(InputError):  # the labels alone may not make a model
+            _compare_with_labels(said, texts, labels, drawn, fit)
     return said
 
 

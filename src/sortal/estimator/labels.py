@@ -76,7 +76,9 @@ class Labels:
         members.sort_indices()
         entries = [described.get(name) or Category(name) for name in names]
         categories, weights = list(range(len(names))) if coded else names, np.ones(n_texts, np.float32)
-        return cls(categories, names, entries, members, parents, known, weights, np.zeros_like(known), multi_label, book)
+        return cls(
+            categories, names, entries, members, parents, known, weights, np.zeros_like(known), multi_label, book
+        )
 
     def take(self, rows: np.ndarray) -> "Labels":
         by_row = {name: getattr(self, name)[rows] for name in ("members", "parents", "known", "weights", "picked")}

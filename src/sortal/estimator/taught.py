@@ -37,13 +37,16 @@ class TeacherAnswers:
         paths = {each for path in labels.paths for each in (*ancestors_of(path), path)}
         choices = {row: self.choices[key] for row, key in zip(rows.tolist(), hashes[rows].tolist(), strict=True)}
         choices = {row: choice for row, choice in choices.items() if choice.keys() <= paths}
+        entries = [self._filled(path, entry) for path, entry in zip(labels.paths, labels.entries, strict=True)]
+        if not choices:
+            return replace(labels, entries=entries), choices
         cells: list[Any] = [None] * len(texts)
         for row, choice in choices.items():
             cells[row] = list(choice) if labels.multi_label else next(iter(choice))
         taught = Labels.of(cells, len(texts), labels.paths, labels.multi_label)
         return replace(
             labels,
-            entries=[self._filled(path, entry) for path, entry in zip(labels.paths, labels.entries, strict=True)],
+            entries=entries,
             members=sp.csr_array(labels.members + taught.members),
             parents=sp.csr_array(labels.parents + taught.parents),
             known=labels.known | taught.known,

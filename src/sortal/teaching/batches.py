@@ -20,6 +20,10 @@ _FAILURES_IN_A_ROW = 12  # halving a batch down to one bad item takes six
 Check = Callable[[Any], Any]  # a reply's entry as it is to be kept, or None if it is of no use
 
 
+class UnusableAnswers(TeacherError):
+    """The server is there, but nothing comes of asking it."""
+
+
 class Batches:
     """One task's requests. Says where they go before the first, and what they used on `close`."""
 
@@ -82,8 +86,9 @@ class Batches:
         elif left and reply is not None:
             replies[batch[0][0]] = None
 
-    def _giving_up(self) -> TeacherError:
-        return TeacherError(f"The teacher at {self._address.host} gives no usable answers: {self._last_fault}.")
+    def _giving_up(self) -> UnusableAnswers:
+        self._failures = 0
+        return UnusableAnswers(f"The teacher at {self._address.host} gives no usable answers: {self._last_fault}.")
 
     def _connected(self) -> "Endpoint":
         if self._endpoint is None:

@@ -9,10 +9,12 @@ from sortal.codebook import STEP, Category, Codebook
 from sortal.errors import InputError
 from sortal.estimator.teacher import Answer, AnswerReader, Task
 from sortal.inference.prediction import SENTIMENTS
+from sortal.progress import log
 from sortal.tables.header import name_key
 from sortal.teaching import questions
 from sortal.teaching.address import Address
-from sortal.teaching.batches import Batches
+from sortal.teaching.batches import Batches, UnusableAnswers
+from sortal.text.recognition import language_of
 
 _LONGEST_NAME, _LONGEST_LINE = 60, 400
 
@@ -43,8 +45,11 @@ class ChatTeacher:
             raise InputError(f"The teacher's model is {self.model!r}. Give the name that the server knows it by.")
 
     def describe(self, codebook: Codebook, sample: Sequence[str] = ()) -> Codebook:
-        """A copy of the codebook with the missing descriptions and examples filled in."""
-        with self.session(Task(len(sample))) as session:
+        """A copy of the codebook with the missing descriptions and examples filled in.
+
+        The `sample` is not sent. It shows which language to write in.
+        """
+        with self.session(Task(0)) as session:
             return session.describe(codebook, sample)
 
     def label(
@@ -76,11 +81,18 @@ class ChatSession:
     def describe(self, codebook: Codebook, sample: Sequence[str]) -> Codebook:
         categories, paths, leaves = list(codebook), codebook.paths, {*codebook.leaves}
         shown = questions.EXAMPLES if len(sample) else 0  # a codebook's examples are often real texts
+        language = language_of(list(sample)) if len(sample) else None
         for part in questions.neighbourhoods(paths):
             places = [place for place in range(len(paths))[part] if paths[place] in leaves]
             places = [place for place in places if not (categories[place].description and categories[place].examples)]
             items = [questions.category_item(paths[place], categories[place], shown) for place in places]
-            replies = self.batches.replies(questions.describing(paths[part], list(sample)), items, _description)
+            try:
+                replies = self.batches.replies(questions.describing(paths[part], language), items, _description)
+            except UnusableAnswers as error:
+                if not self.task.n_texts:
+                    raise
+                log.warning(f"{error} It is still asked for labels.")  # which a small model finds easier
+                break
             for place, reply in zip(places, replies, strict=True):
                 if reply:
                     lacking = {name: value for name, value in reply.items() if not getattr(categories[place], name)}
