@@ -81,6 +81,7 @@ def serving(encoder, checked_one_in):
             resident = re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[1]
             megabytes.append(f"{int(resident) * 1024 / 1e6:.0f}")
     with started(EMPTY_SERVER) as (_, port):
+        load(port, texts[:1])  # its start must not be scaled
         theirs = 5 * load(port, texts[::5])[0]
 
     errors, expected = sum(status != 200 for status, _ in replies), classifier.model_.answer(texts[::checked_one_in])

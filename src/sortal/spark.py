@@ -40,8 +40,7 @@ def classify(frame: DataFrame, model: Any, text: str = "text") -> DataFrame:
     shared = frame.sparkSession.sparkContext.broadcast(served)
 
     def answer(texts: pa.Array) -> pa.Array:
-        recent.keep_few()
-        return _answered(shared.value, pl.Series(texts))
+        return _on_executor(shared.value, texts)
 
     answer_type = from_arrow_type(_answered(served, pl.Series(dtype=pl.String)).type)
     column = frame[f"`{text.replace('`', '``')}`"].cast("string")
@@ -58,6 +57,11 @@ def _as_model(model: Any) -> Model:
     if not isinstance(model, Model) and not hasattr(type(model), "fit_answer"):
         raise InputError(f"Expected a fitted sortal classifier or a model file, but got {type(model).__name__}.")
     return model if isinstance(model, Model) else model.model_
+
+
+def _on_executor(served: Served, texts: pa.Array) -> pa.StructArray:
+    recent.keep_few()
+    return _answered(served, pl.Series(texts))
 
 
 def _answered(served: Served, texts: pl.Series) -> pa.StructArray:
