@@ -72,7 +72,7 @@ class Codebook:
         """A table with `name`, and perhaps `description`, `examples`, `always`, `parent` and `concept`."""
         from sortal.tables.categories import read_category_rows
 
-        rows = read_category_rows(path, _COLUMNS)
+        rows: list[dict[str, Any]] = read_category_rows(path, _COLUMNS)
         return cls(Category(**row | {"size": _count(row.get("size", ""))}) for row in rows)
 
     def save(self, path: StrPath | None) -> None:

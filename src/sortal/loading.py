@@ -1,5 +1,7 @@
 """Opening a model file as a fitted estimator."""
 
+from typing import Any
+
 import sortal
 from sortal.estimator.base import FoldedClassifier
 from sortal.estimator.parameters import from_json
@@ -11,7 +13,7 @@ def load(path: StrPath) -> FoldedClassifier:
     """The estimator that `save` wrote, ready to predict and explain. It needs no thesaurus."""
     model = Model.load(path)
     kind = sortal.LatentConceptClassifier if model.method == "latent" else sortal.ConceptClassifier
-    usual = {"categories": model.categories, **({"encoder": None} if model.method != "latent" else {})}
+    usual: dict[str, Any] = {"categories": model.categories, **({"encoder": None} if model.method != "latent" else {})}
     estimator = kind(**usual | from_json(model.parameters))
     estimator.model_, estimator.multi_label = model, model.multi_label
     return estimator

@@ -20,7 +20,7 @@ class FirstGuess(NamedTuple):
 
     prior: Prior
     shares: np.ndarray
-    models: dict[int | None, Linear]  # by the fold that was left out; None has every label, if any row lacks one
+    models: dict[int | None, Linear]  # by the fold that was left out; None has every label, if any row needs a guess
 
 
 def first_guess(
@@ -31,7 +31,7 @@ def first_guess(
     if len(guiding):
         on_priors[guiding] = factors_on(list(prior.by_view(tested).values()), 0, targets[tested], settings)
         prior = prior.scaled(on_priors / max(on_priors[guiding].mean(), 1))
-    left_out = [*([] if training.known.all() else [None]), *folds]
+    left_out = [*([] if len(folds) and training.known.all() and not training.choices.any() else [None]), *folds]
     models = dict(
         zip(
             left_out,

@@ -1,7 +1,7 @@
 """One table made ready for the stages: its training set, and its views."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -77,7 +77,7 @@ class Problem:
         cues, pairs, *others = side_by_side(
             n_jobs,
             lambda: CueView(terms, pool.counts[n_rows:], entries.concepts),
-            *(lambda view=view: view(terms) for view in (PairView, MeaningView, StemView, ConceptView)),  # type: ignore[misc]
+            *(partial(view, terms) for view in (PairView, MeaningView, StemView, ConceptView)),
         )
         sentences = None
         if encoder:
@@ -92,7 +92,7 @@ class Problem:
 
     @property
     def views(self) -> list[View]:
-        return [*self.word_views, *filter(None, [self.sentences])]
+        return [*self.word_views, self.sentences] if self.sentences else self.word_views
 
     @cached_property
     def neighbourhood(self) -> Neighbourhood:

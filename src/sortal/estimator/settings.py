@@ -1,4 +1,4 @@
-"""Every number that the default classifier's stages depend on. `python -m scripts.ablate` shows what each earns."""
+"""The settings of the default classifier's stages. `python -m scripts.ablate` shows what each earns."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -23,7 +23,7 @@ def shortcut(
     """A model that has learned the whole model's `scores`, and the least margin at which it may stand in for it."""
     n_rows, multi_label = len(scores), training.multi_label
     probabilities, held_out = (sigmoid if multi_label else softmax)(scores), np.arange(n_rows) % _HELD_OUT == 0
-    targets = np.where(training.targets.any(1)[:, None], training.targets, probabilities)
+    targets = np.where(training.targets.any(1, keepdims=True), training.targets, probabilities)
     taught = replace(training, targets=targets, weights=(~held_out).astype(np.float32))
     prior = prior_of(word_views, training, settings).scaled(0.5)
     linear = fit(prior, feature_shares(word_views, settings), taught, replace(settings, balance=0))
@@ -35,5 +35,5 @@ def shortcut(
         losses = probabilities.max(1) - probabilities[np.arange(len(own)), own.argmax(1)]
     leads = margins(own, multi_label)
     order = np.argsort(-leads)
-    affordable = np.searchsorted(np.cumsum(losses[order]), _LOSS * len(own))
+    affordable = int(np.searchsorted(np.cumsum(losses[order]), _LOSS * len(own)))
     return linear, float(leads[order[min(affordable, len(own) - 1)]])

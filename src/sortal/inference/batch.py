@@ -118,7 +118,9 @@ class Batch:
         """The scores, with a labelled text's labels far ahead of the rest."""
         if self._labels is None:
             return self.scores
-        return np.where(self._labels | ~self._labels.any(1)[:, None], self.scores, self.scores.min() - 2 * CERTAIN)
+        return np.where(
+            self._labels | ~self._labels.any(1, keepdims=True), self.scores, self.scores.min() - 2 * CERTAIN
+        )
 
     @cached_property
     def _verdicts(self) -> Verdicts:

@@ -134,7 +134,7 @@ def _by_cell(predicted: pl.Series, read: Callable[[str], Any], kind: Any) -> pl.
     return cells.replace_strict(distinct, pl.Series(map(read, distinct), dtype=kind), default=None, return_dtype=kind)
 
 
-def _paths_in(cell: str, separator: str | None) -> list[str]:
+def _paths_in(cell: str, separator: str | None) -> Sequence[str]:
     return split_labels(cell, separator) if separator else [cell]
 
 
