@@ -1,4 +1,4 @@
-"""Micro-averaged F1 of multi-label classification on Reuters-21578's ModApte split.
+"""Micro-averaged F1 of multi-label classification on Reuters-21578's ModApte split, on words and concepts alone.
 
 python -m scripts.measure_multi_label
 """
@@ -20,7 +20,9 @@ def micro_f1(corpus, topics, every=1):
         for part in (corpus.train, corpus.test)
     )
     labels = [kept if row % every == 0 else None for row, (_, kept) in enumerate(train)]
-    predicted = ConceptClassifier().fit([text for text, _ in train], labels).predict([text for text, _ in test])
+    predicted = (
+        ConceptClassifier(encoder=None).fit([text for text, _ in train], labels).predict([text for text, _ in test])
+    )
     as_matrix = MultiLabelBinarizer(classes=sorted(topics)).fit_transform
     return 100 * Matches.of(as_matrix([truth for _, truth in test]), as_matrix(predicted)).micro_f1
 
