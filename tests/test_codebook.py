@@ -53,3 +53,10 @@ def test_circles_and_repeats_are_refused(categories, message):
 def test_a_series_with_names_as_its_index_holds_descriptions():
     assert as_codebook(pd.Series({"billing": "invoice"})) == Codebook([Category("billing", "invoice")])
     assert as_codebook(pd.Series(["billing", "billing", None])) == Codebook(["billing"])
+
+
+def test_a_parent_has_one_spelling():
+    assert Codebook(["Staff", "staff > Pay", Category("Hours", parent="STAFF")]).leaves == [
+        "Staff > Pay",
+        "Staff > Hours",
+    ]

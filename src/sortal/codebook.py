@@ -184,7 +184,17 @@ def _paths(categories: list[Category]) -> list[Any]:
         above = str(path_of(listed[0], (*below, place)) if listed else parent)
         return name if _key(name).startswith(_key(above) + STEP) else f"{above}{STEP}{name}"
 
-    return [path_of(place, ()) for place in range(len(categories))]
+    def first_spelling(path: Any) -> Any:
+        """So that "staff > Pay" stands under an earlier "Staff"."""
+        if not isinstance(path, str):
+            return path
+        spelled: list[str] = []
+        for name in levels_of(path):
+            spelled.append(spellings.setdefault(_key(STEP.join([*spelled, name])), name))
+        return STEP.join(spelled)
+
+    spellings: dict[str, str] = {}
+    return [first_spelling(path_of(place, ())) for place in range(len(categories))]
 
 
 def _key(name: Any) -> str:

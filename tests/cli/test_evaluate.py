@@ -101,5 +101,5 @@ def test_a_mistake_gets_one_line(command, tickets, arguments, cause):
     write("in.csv", tickets)
     write("blank.csv", [("The parcel is late", "")])
     outcome = command(*arguments)
-    assert (outcome.status, outcome.err.count("\n") - outcome.err.startswith(("Read ", "Reading "))) == (1, 1)
+    assert (outcome.status, outcome.err.count("\n") - outcome.err.startswith("Read ")) == (1, 1)
     assert cause in outcome.err

@@ -6,6 +6,7 @@ import pytest
 import sortal
 from sortal import Category, Codebook, ConceptClassifier
 from sortal.errors import InputError
+from sortal.inference.rules import Rules
 from sortal.inference.tree import Tree
 from sortal.text.clauses import Passages
 from sortal.text.strings import Strings
@@ -150,3 +151,32 @@ def test_rules_add_to_several_codes():
 def test_a_rule_needs_a_word():
     with pytest.raises(InputError, match="no word to look for"):
         ConceptClassifier([Category("a b c", always=["..."]), "other"], encoder=None).fit(["text"])
+
+
+@pytest.mark.parametrize("multi_label", [False, True])
+def test_a_table_labelled_only_with_parents_is_split_among_their_children(multi_label):
+    model = ConceptClassifier(TREE, multi_label=multi_label).fit(VISITS, ["Staff", "Staff", "Food", "Food"])
+    assert ([each.category for each in model.explain(VISITS)], model.model_.advice) == (TREE, "")
+
+
+def test_a_rule_picks_the_child_under_a_parents_label_and_outlasts_a_least_confidence():
+    model = ConceptClassifier(RULES, encoder=None)
+    answers = model.fit_answer(["Lost, and overdue", "An overdue charge back"], ["Post", None], min_confidence=0.9)
+    assert (model.classes_[answers.category[0]], answers.category[1] >= 0) == ("Post > Late", True)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "language", "found", "passed_over"),
+    [
+        ("IT", "en", "Ask IT", "I like it"),
+        ("C++", "en", "It is in c++ now", "Vitamin C helps"),
+        ("colis perdu", "fr", "Mes colis perdus", "Mon colis"),
+        ("prélèvement", "fr", "PRELEVEMENTS", "prêt"),
+    ],
+)
+def test_a_rule_finds_its_forms_and_no_look_alikes(phrase, language, found, passed_over):
+    assert Rules([phrase], [[0]], language, {}).find(Strings.of([passed_over, found])).texts.tolist() == [1]
+
+
+def test_one_category_can_be_a_code_from_its_name_alone():
+    assert ConceptClassifier(["pay"], multi_label=True).fit(ANSWERS).predict(ANSWERS[1::3]) == [["pay"], []]

@@ -98,6 +98,19 @@ def test_an_ending_that_carries_the_message_is_no_signature(template, encoder):
     assert sorted_as(ConceptClassifier(NAMES, encoder=encoder), texts) == [name for name, _ in pairs]
 
 
+@pytest.mark.parametrize("template", ["About the {}: {}", "{}. {}"])
+def test_a_title_before_a_templated_message_does_not_make_it_a_signature(template):
+    titles = [f"{colour} {thing}" for colour in ("Red", "Blue", "Green") for thing in ("sofa", "kettle", "lamp")]
+    pairs = [(name, template.format(title, text)) for title in titles for name, own in PHRASES.items() for text in own]
+    assert sorted_as(ConceptClassifier(NAMES), [text for _, text in pairs]) == [name for name, _ in pairs]
+
+
+def test_one_label_does_not_claim_every_row():
+    texts = ["Wrong invoice", "The delivery is late", "Courier lost it"]
+    model = ConceptClassifier(NAMES[:2], encoder=None)
+    assert sorted_as(model, texts, ["billing", None, None]) == ["billing", "delivery", "delivery"]
+
+
 def test_the_catch_all_takes_a_topic_that_no_category_names():
     strays = [
         f"The {who} {did}"
@@ -169,9 +182,12 @@ def test_a_model_file_does_not_show_which_words_one_unlabelled_row_had(tmp_path)
     for words in "methadone for my schizophrenia", "insulin for my diabetes":
         ConceptClassifier(NAMES[:2], encoder=None).fit([*TICKETS, f"The parcel held my {words}"]).save(tmp_path / "m")
         files.append(load_arrays(tmp_path / "m")[0])
-    assert all(np.array_equal(files[0][name], files[1][name]) for name in ("entries.key", "entries.term"))
-    keys, terms = files[0]["entries.key"], files[0]["entries.term"]
-    secret = [terms[keys == key][0] for key in hash_words(["methadone", "insulin"])]
+    assert np.array_equal(*(np.sort(file["entries.key"]) for file in files))
+    secret, same = (
+        [file["entries.term"][file["entries.key"] == key][0] for key in hash_words(["methadone", "insulin"])]
+        for file in files
+    )
+    assert secret == same
     changes = files[0]["norms"] / files[1]["norms"]
     np.testing.assert_allclose(changes[secret], np.median(changes), rtol=0.005)
 

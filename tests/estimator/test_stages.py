@@ -38,7 +38,9 @@ def training_of(labels, k, multi_label=False):
     texts, targets = Strings.of(["x"] * len(labels)), np.eye(k + 1, k, dtype=np.float32)[labels]
     known, tree = targets.any(1), Tree(range(k))
     parts = targets, np.zeros_like(targets, bool), known.astype(np.float32), np.flatnonzero(known)
-    return TrainingSet(texts, Passages.whole(texts), *parts, np.arange(0), np.ones(k, bool), tree, -1, multi_label)
+    return TrainingSet(
+        texts, Passages.whole(texts), *parts, np.arange(0), np.ones(k, bool), np.zeros(k, bool), tree, -1, multi_label
+    )
 
 
 @pytest.fixture

@@ -29,6 +29,8 @@ def _lines(text: str, prediction: "Prediction", is_answered: bool) -> Iterator[s
         yield f"no category: {prediction.review}"
         return
     yield f"{', '.join(map(str, prediction.categories)) or 'none of the categories'} ({prediction.confidence:.0%} sure)"
+    if 'rule "' in prediction.because:
+        yield f"Because: {prediction.because}"
     if prediction.review:
         yield f"To review: {prediction.review}"
     if prediction.categories != [prediction.category]:

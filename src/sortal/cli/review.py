@@ -44,7 +44,6 @@ def command(
 
     with listen(LOOPBACK, port) as listener, Workbench(settings, Uploads(folder)) as workbench:
         if path:
-            say("Reading the table...")
             journal = workbench.open_file(path, output).project.labels.journal
             say(f"Each change is saved at once in {journal.path}. Ctrl-C exports and stops.")
         else:

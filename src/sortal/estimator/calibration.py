@@ -58,7 +58,7 @@ def thresholds(scores: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> np
 
     A threshold shared by all is found first, and a category moves from it the further the more examples it has.
     """
-    if not truth.any():
+    if not (weights @ truth).any():
         return np.zeros(scores.shape[1], np.float32)
     candidates = np.linspace(-4, 3, 57, dtype=np.float32)
     weighted = truth * weights[:, None]

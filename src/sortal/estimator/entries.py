@@ -9,6 +9,7 @@ import scipy.sparse as sp
 from sortal.codebook import Category, ancestors_of, levels_of
 from sortal.errors import InputError
 from sortal.estimator.labels import Labels, name_as_words
+from sortal.inference.review import NON_ANSWERS
 from sortal.inference.rules import Rules
 from sortal.inference.tree import Tree
 from sortal.text.tokens import split_words
@@ -22,7 +23,7 @@ class Entries:
     """Each list has an item for each category. A bare code, and the catch-all's name, say nothing and are left out."""
 
     names: list[list[str]]  # its own name; in a tree, also that with its parents' before it
-    descriptions: list[list[str]]  # with the terms of its concepts
+    descriptions: list[list[str]]  # with the terms of its concepts, and what is said of its parents
     examples: list[list[str]]
     concepts: sp.csr_array  # (n_categories, n_concepts): the concepts that a category is
     other: int  # the catch-all's place, or -1
@@ -33,12 +34,19 @@ class Entries:
             _place_of_catch_all(labels, other),
             dict(zip(labels.codebook.paths, labels.codebook, strict=True)),
         )
+        has_labels = labels.members.sum(0) > 0
         names, descriptions, rows, columns = [], [], [], []
         for place, (path, entry) in enumerate(zip(labels.paths, labels.entries, strict=True)):
             levels = [name for name in map(name_as_words, levels_of(path)) if place != catch_all and not _is_code(name)]
-            concepts = _pinned_concepts(path, entry, thesaurus)
-            above = [listed[parent].description for parent in ancestors_of(path) if parent in listed]
-            details = [entry.description, *above, *(", ".join(each.terms) for each in concepts)]
+            if has_labels[place] and " ".join(split_words([str(path)])[0]) in NON_ANSWERS:
+                levels = []  # beside labels, "NA" or "None" is a code too
+            above = [listed[parent] for parent in ancestors_of(path) if parent in listed]
+            concepts = [concept for each in (entry, *above) for concept in _pinned_concepts(path, each, thesaurus)]
+            details = [
+                entry.description,
+                *(text for each in above for text in (each.description, *each.examples)),
+                *(", ".join(each.terms) for each in concepts),
+            ]
             names.append([*levels[-1:], *[", ".join(levels)] * (len(levels) > 1)])
             descriptions.append(list(filter(None, details)))
             for concept in concepts or _own_concepts(levels[-1] if levels else "", thesaurus):

@@ -64,7 +64,7 @@ def fit(
         offsets[-1] = np.log(rate / (1 - rate)) - start.std()
     else:
         weights = weights * (targets @ (weights @ targets * (k / weights.sum()) + 0.05) ** -settings.balance)
-        start = np.where(_spoken_for(targets), start, start - 30)
+        start = np.where(_spoken_for(targets, len(training.tested)), start, start - 30)
     centre, bias = weights / weights.sum(), settings.bias * (k if training.multi_label else 1)
     taken = {
         place: (*view.features.take(rows), np.float32(shares[place] / shares.sum() / max(view.variance, 1e-3)))
@@ -107,12 +107,13 @@ def fit(
     return Linear(prior, whole, offsets)
 
 
-def _spoken_for(targets: np.ndarray) -> np.ndarray:
+def _spoken_for(targets: np.ndarray, n_labels: int) -> np.ndarray:
     """The categories that these labels can speak against.
 
     Labels taken as they come have a tail of rare categories, and those that they lack are rarer still. With no tail,
-    someone has labelled a few categories on purpose, and that says nothing against the rest.
+    someone has labelled a few categories on purpose, and that says nothing against the rest. Nor do examples.
     """
     counts = targets.sum(0)
-    on_purpose = not (counts.round() == 1).any() and (counts >= 1).mean() <= 0.5
+    has_tail = (counts.round() == 1).any() and np.count_nonzero(counts) > 1
+    on_purpose = not n_labels or (not has_tail and (counts >= 1).mean() <= 0.5)
     return counts > 0 if on_purpose else np.ones(len(counts), bool)

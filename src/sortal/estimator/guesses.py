@@ -52,7 +52,9 @@ def guesses_of(
             on_first, on_change = factors_on(parts, 0, training.targets[held_out], settings)
             scores = before + min(on_change / on_first, 1) * (after - before)
         usual = factor_for(scores, likely_accuracy(before, after, neighbourhood.graph))
-    held_out = np.setdiff1d(held_out, training.picked)
+    # Without its only label, a category that has no name to go by cannot be guessed at all.
+    guessable = training.targets[held_out] @ (training.named | (training.targets.sum(0) > 1)) > 0
+    held_out = np.setdiff1d(held_out[guessable], training.picked)
     right = training.targets[held_out, scores[held_out].argmax(1)]
     return Guesses(first, scores, tested_factor(scores[held_out], right, usual, settings.estimate_worth))
 

@@ -14,6 +14,7 @@ from sortal.codebook import Category, Codebook, as_codebook, leaves_of, levels_o
 from sortal.errors import InputError, LimitError
 from sortal.inference.tree import Tree
 from sortal.matrices import one_hot
+from sortal.progress import log
 from sortal.text.strings import is_missing, offsets_of, one_column
 
 _CAMEL_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
@@ -53,11 +54,12 @@ class Labels:
         described = dict.fromkeys([] if other is None else [other]) | dict(zip(book.paths, book, strict=True))
         found = [label for row in rows for label in row]
         distinct, leaves = list(dict.fromkeys(found)), sorted(leaves_of(described), key=_order)
-        coded = _are_places(distinct, leaves)
+        if coded := known.all() and _are_places(distinct, leaves):
+            log.info(f"The labels are numbers, so 0 is read as {leaves[0]!r}, 1 as {leaves[1]!r}, and so on.")
         paths = {label: leaves[label] for label in distinct} if coded else _paths_of(distinct, described)
         everything = sorted({**described, **dict.fromkeys(paths.values())}, key=_order)
         names = leaves_of(everything)
-        _check_count(names, multi_label and bool(known.any()))
+        _check_count(names, multi_label)
         _check_spellings(everything, described)
 
         places, tree = {name: place for place, name in enumerate(names)}, Tree(names)

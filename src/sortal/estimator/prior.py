@@ -47,12 +47,17 @@ def prior_of(views: Sequence[View], training: TrainingSet, settings: Settings) -
         if view.prior is None or not shares[place] or not len(named):
             continue
         nearness, doubt = view.prior[:, named], _FEW_TEXTS / (len(view.prior) + _FEW_TEXTS)
+        # A description brings a category nearer to every text than a bare name does.
+        shifts, described = np.zeros(len(named), np.float32), training.described[named]
+        if described.any() and not described.all():
+            shifts[described] = (1 - doubt) * (nearness[:, described].mean() - nearness[:, ~described].mean()).clip(0)
+            nearness = nearness - shifts
         # Against a category that stands still, it also matters how near a text is to all the rest.
         stands = len(named) < max(2, len(training.named) - (other >= 0))
         variance = (nearness if stands else nearness - nearness.mean(1, keepdims=True)).var()
         spread = ((1 - doubt) * variance + doubt * _USUAL_SPREAD**2 + settings.faintest**2) ** 0.5
         strengths[place] = settings.prior_spread * shares[place] / shares.sum() / spread
-        offsets[place, named] = -strengths[place] * nearness.mean()
+        offsets[place, named] = -strengths[place] * (shifts + nearness.mean())
         if other >= 0 and other not in named:  # it stands at the height that the texts which fit worst do not reach
             offsets[place, other] = strengths[place] * (np.quantile(nearness.max(1), unclaimed) - nearness.mean())
     return Prior(views, strengths, offsets)

@@ -28,6 +28,7 @@ class TrainingSet:
     tested: np.ndarray  # the rows whose labels say how good a fit is: neither examples nor those that a rule gave
     picked: np.ndarray  # the rows that were labelled for being doubtful, and would mislead calibration
     named: np.ndarray  # bool (n_categories,): whether the codebook says anything of each
+    described: np.ndarray  # and whether that is more than its name
     tree: Tree
     other: int
     multi_label: bool
@@ -43,6 +44,7 @@ class TrainingSet:
         clauses: bool,
     ) -> "TrainingSet":
         examples, named = entries.examples, np.array(list(map(bool, entries.texts)))
+        described = np.array([bool(own or more) for own, more in zip(entries.descriptions, examples, strict=True)])
         passages = Passages.of(sample.texts) if multi_label and clauses else Passages.whole(sample.texts)
         texts = Strings.concatenate([passages.strings, Strings.of(text for own in examples for text in own)])
         wholes, n_passages, k = passages.offsets[:-1], len(passages.strings), len(examples)
@@ -57,7 +59,20 @@ class TrainingSet:
             free = (passages.is_clause & (sample.weights == 0)[passages.owners])[found.texts]
             np.logical_or.at(choices, found.texts[free], rules.allowed(k)[found.rules[free]])
             weights[found.texts[free]] = 1
-        return cls(texts, passages, targets, choices, weights, tested, picked, named, tree, entries.other, multi_label)
+        return cls(
+            texts,
+            passages,
+            targets,
+            choices,
+            weights,
+            tested,
+            picked,
+            named,
+            described,
+            tree,
+            entries.other,
+            multi_label,
+        )
 
     @property
     def rows(self) -> np.ndarray:

@@ -10,7 +10,7 @@ from sortal.inference.fitted import Fitted
 from sortal.inference.prediction import ANSWERED_BY, SENTIMENTS, Answers, Prediction
 from sortal.inference.review import CLASH, Verdicts, as_in_format_1, judge_many, judge_one
 from sortal.inference.rules import CERTAIN, Ruling
-from sortal.inference.scoring import EMPTY, NON_ANSWER, SCORED, UNLIKE
+from sortal.inference.scoring import SCORED, UNLIKE
 from sortal.inference.sentiment import overruled_by, sentiment_of
 from sortal.text.clauses import Passages
 from sortal.text.strings import Strings
@@ -53,7 +53,7 @@ class Batch:
         self._ruled: dict[tuple[int, int], Ruling] = {}
         self._clashes = np.full(len(texts), -1)
         if model.rules:
-            self._ruled, self._clashes = model.rules.apply(texts, self.scores, self._labelled, model.multi_label)
+            self._ruled, self._clashes = model.rules.apply(texts, self.scores, self._open_to_rules(), model.multi_label)
             self._statuses[[text for text, _ in self._ruled]] = SCORED
 
     def answers(self, min_confidence: float) -> Answers:
@@ -65,7 +65,9 @@ class Batch:
             verdicts = verdicts._replace(confidence=confidence)
         elif model.tree:
             levels = np.full(len(self._texts), len(model.tree.nodes), np.int8)
-        answers = verdicts.answers(self._because, model.categories, model.other, min_confidence)
+        least = np.full(len(self._texts), min_confidence)
+        least[[text for text, _ in self._ruled]] = 0
+        answers = verdicts.answers(self._because, model.categories, model.other, least)
         answers = answers._replace(levels=levels, answered_by=self._answered_by)
         if self._sentiments:
             sentiment, by_category = self._sentiments
@@ -104,6 +106,11 @@ class Batch:
                 prediction.answered_by = ANSWERED_BY[self._answered_by[text]]
             predictions.append(prediction)
         return predictions
+
+    def _open_to_rules(self) -> np.ndarray:
+        """bool (n_texts, n_categories): all for a text without a label, and those under a label that names a parent."""
+        parents = self._given.parents if self._given else None
+        return ~self._labelled[:, None] | (np.zeros(self.scores.shape, bool) if parents is None else parents.toarray())
 
     @cached_property
     def _labels(self) -> np.ndarray | None:
@@ -177,7 +184,7 @@ class Batch:
             by_reason.setdefault(rule.reason if rule else f'"{quote}"', []).append(
                 str(self._model.categories[category])
             )
-        return [f"{', '.join(names)}: {reason}" for reason, names in by_reason.items()]
+        return [f"{', '.join(names)}: {reason}" for reason, names in by_reason.items() if reason != '""']
 
     @cached_property
     def _quotes(self) -> list[dict[int, str]]:
@@ -222,7 +229,7 @@ class Batch:
             texts, categories = np.nonzero(verdicts.chosen)
             counted[self._best_clauses(texts, categories), categories] = True
             by_category[texts, categories] = sentiment_of(tones, passages, counted, on_themes=True)[texts, categories]
-        silent = np.isin(self._statuses, (EMPTY, NON_ANSWER))
+        silent = ~np.isin(self._statuses, (SCORED, UNLIKE))
         overall[silent] = by_category[silent] = -1
         if self._given and self._given.sentiments is not None:
             return overruled_by(self._given.sentiments.toarray() - 1, overall[:, 0], by_category)

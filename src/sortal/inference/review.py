@@ -82,7 +82,9 @@ class Verdicts(NamedTuple):
             labelled=self.labelled & ~taught,
         )
 
-    def answers(self, because: Strings, categories: Sequence[Any], other: int, min_confidence: float) -> Answers:
+    def answers(
+        self, because: Strings, categories: Sequence[Any], other: int, min_confidence: float | np.ndarray
+    ) -> Answers:
         """Leave out the category of an empty text, of a non-answer if there is no catch-all, and of a doubtful text."""
         silent = ~self.labelled & ((self.reasons == EMPTY) | ((self.reasons == NON_ANSWER) & (other < 0)))
         doubtful = ~self.labelled & ~silent & (self.confidence < min_confidence)
@@ -90,7 +92,10 @@ class Verdicts(NamedTuple):
         category = np.where(silent | doubtful, -1, self.category).astype(np.int32)
         chosen = None if self.chosen is None else self.chosen & (category >= 0)[:, None]
         confidence = np.where(silent, 0, self.confidence).astype(np.float32)
-        return Answers(category, confidence, because, self._replace(reasons=reasons).messages(categories), chosen)
+        first = np.where(reasons == TOO_DOUBTFUL, self.category, self.first)
+        return Answers(
+            category, confidence, because, self._replace(reasons=reasons, first=first).messages(categories), chosen
+        )
 
 
 def judge_one(

@@ -1,5 +1,7 @@
 """Phrases that give a text its category, whatever the model thinks."""
 
+import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,11 +13,12 @@ from sortal.inference.prediction import Evidence
 from sortal.text import tokens as tk
 from sortal.text.characters import fold
 from sortal.text.index import phrase_key
-from sortal.text.languages import stem_words
+from sortal.text.languages import function_words, stem_words
 from sortal.text.strings import Strings
 from sortal.text.tokens import Tokens, character_spans, hash_words, tokenise
 
 CERTAIN = 12  # the lead in logits that a rule gives
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 class Ruling(NamedTuple):
@@ -42,15 +45,16 @@ class Rules:
     irregular: Mapping[str, str]  # the irregular forms of the phrases' words, such as "paid" for "pay"
 
     def apply(
-        self, texts: Strings, scores: np.ndarray, exempt: np.ndarray, multi_label: bool
+        self, texts: Strings, scores: np.ndarray, permitted: np.ndarray, multi_label: bool
     ) -> tuple[dict[tuple[int, int], Ruling], np.ndarray]:
-        """Raise, in place, the `scores` of the categories that rules give to the texts that are not `exempt`.
+        """Raise, in place, the `scores` of the categories that rules give, as far as those are `permitted`.
 
         Returns the rulings by text and category, and for each text a category whose rule lost a clash, or -1.
         """
         found = self.find(texts)
-        rows, rules, starts, ends = (column[~exempt[found.texts]] for column in found)
-        allowed, own = self.allowed(scores.shape[1])[rules], scores[rows]
+        allowed = self.allowed(scores.shape[1])[found.rules] & permitted[found.texts]
+        rows, rules, starts, ends, allowed = (column[allowed.any(1)] for column in (*found, allowed))
+        own = scores[rows]
         best, clashes = np.where(allowed, own, -np.inf).argmax(1), np.full(len(texts), -1)
         winners = every = np.arange(len(rows))
         if not multi_label:  # the narrowest rule wins, and of equals the one whose category the model likes best
@@ -82,6 +86,7 @@ class Rules:
                 own = firsts[keys[firsts] == key]
                 for rule, n_breaks in rules[key]:  # "charge. Back then" is no "charge back"
                     whole = own[breaks[own + length] - breaks[own + 1] <= n_breaks]
+                    whole = self._spelled_alike(self.phrases[rule], tokens, whole, length)
                     found.append(np.stack(np.broadcast_arrays(rule, whole, whole + length - 1), 1))
         rules, firsts, lasts = np.concatenate(found).T
         kept = np.unique(owners[firsts] * len(self.phrases) + rules, return_index=True)[1]
@@ -98,7 +103,20 @@ class Rules:
     def _stems(self, tokens: Tokens) -> np.ndarray:
         numbers, firsts = tokens.distinct()
         words = [self.irregular.get(word, word) for word in map(fold, tokens.spellings(firsts))]
-        return hash_words(stem_words(words, self.language))[numbers]
+        stems = stem_words(words, self.language)
+        if self.language != "en":  # capitals often go without accents, and some stemmers leave a plural's s
+            stems = [_ACCENTS.sub("", unicodedata.normalize("NFD", stem)).removesuffix("s") or stem for stem in stems]
+        return hash_words(stems)[numbers]
+
+    def _spelled_alike(self, phrase: str, tokens: Tokens, firsts: np.ndarray, length: int) -> np.ndarray:
+        """Of the matches at `firsts`, those that have what stems miss: "IT" is not "it", and "C++" is not "C"."""
+        if phrase.isupper() and phrase.lower() in function_words(self.language):
+            firsts = firsts[tokens.flags[firsts] & tk.HAS_LOWER == 0]
+        if signs := phrase[len(phrase.rstrip("+#")) :]:
+            last = tokens.records[firsts + length - 1]
+            ends = last["start"] + last["size"]
+            firsts = firsts[np.array([each == signs for each in tokens.texts.spans(ends, ends + len(signs))], bool)]
+        return firsts
 
     @cached_property
     def _by_length(self) -> dict[int, dict[int, list[tuple[int, int]]]]:

@@ -1,5 +1,6 @@
 """A model's answers as the columns that users see, and a tally of them."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ from sortal.tables.table import Addition, Table, sliced
 from sortal.text.strings import Strings
 
 DEFAULT_SEPARATOR = ";"
+_FURTHER_COLUMN = re.compile(r"answered_by|level_\d+|sentiments?")
 
 
 @dataclass
@@ -50,9 +52,13 @@ def with_answers(
     """
     separator = separator or DEFAULT_SEPARATOR
     columns = answer_series(answers, categories, separator)
-    if "answered_by" not in columns and "answered_by" in columns_after_answers(table, texts):  # no longer true
-        columns["answered_by"] = pl.repeat(None, len(table.frame), dtype=pl.String, eager=True)
-    names = answer_columns(table, texts, [*list(columns)[4:], *(map(str, categories) if indicators else ())])
+    # What an earlier run added would contradict the new answers.
+    earlier, own = columns_after_answers(table, texts), list(map(str, categories))
+    indicators = indicators or all(name in earlier and _holds_only(table, name, ["0", "1"]) for name in own)
+    for name in filter(_FURTHER_COLUMN.fullmatch, earlier):
+        if name not in columns and (name != "sentiment" or _holds_only(table, name, SENTIMENTS)):
+            columns[name] = pl.repeat(None, len(table.frame), dtype=pl.String, eager=True)
+    names = answer_columns(table, texts, [*list(columns)[4:], *own * indicators])
     added = pl.DataFrame(dict(zip(names, columns.values(), strict=False)))
     added, overruled = with_marks(added, table.corrections, separator, overrule)
     added = _following_predicted(added, names, answers, categories, separator, overruled)
@@ -102,6 +108,10 @@ def answer_series(answers: Answers, categories: Sequence[Any], separator: str) -
     if answers.answered_by is not None:
         columns["answered_by"] = pl.Series(ANSWERED_BY).gather(answers.answered_by)
     return columns
+
+
+def _holds_only(table: Table, name: str, values: Sequence[str]) -> bool:
+    return table.strings(name).is_in([*values, ""]).all()
 
 
 def _series(strings: Strings) -> pl.Series:
@@ -160,7 +170,11 @@ def _following_predicted(
         levels = names[4 : 4 + max(len(levels_of(category)) for category in categories)]
         added = added.with_columns(_level(predicted, level, several).alias(name) for level, name in enumerate(levels))
     if len(names) > added.width:
-        marks = answers.category[:, None] == np.arange(len(categories)) if answers.chosen is None else answers.chosen
+        marks = (
+            _shown(answers, categories)[1][:, None] == np.arange(len(categories))
+            if answers.chosen is None
+            else answers.chosen
+        )
         marks, keys = marks.astype(np.int8), [label_key(str(category)) for category in categories]
         for row in overruled:
             marks[row] = np.isin(keys, list(map(label_key, _paths_in(str(predicted[row]), several))))

@@ -13,6 +13,7 @@ from sortal.text.tokens import Tokens, hash_words, number_distinct, tokenise
 _SHORTEST, _LONGEST = 4, 120  # words
 _FEWEST_TEXTS, _SMALLEST_SHARE = 3, 0.005
 _OWN_WORDS = 1.5  # with fewer before it on average, an ending is the message itself, under a number or a name
+_TEMPLATED, _TITLE_WORDS = 0.8, 4  # where nearly every text has one of a few endings, a short opening is a title
 _MIX = 0x2545F4914F6CDD1D
 
 
@@ -27,11 +28,12 @@ class Signatures(NamedTuple):
         """The texts must be distinct, or a text that comes often is all signature."""
         least = max(_FEWEST_TEXTS, _SMALLEST_SHARE * len(tokens.texts))
         lengths, longest = np.zeros((2, len(tokens.texts)), np.int64)
-        endings = [np.zeros(0, np.int64)]
+        endings, begins = [np.zeros(0, np.int64)], _begins_sentence(tokens)
         for length, texts, keys, common in _endings(tokens):
             numbers, _ = number_distinct(keys)
             common &= np.bincount(numbers)[numbers] >= least
-            lengths[texts[common]], longest[texts[common]] = length, keys[common]
+            whole = common & begins[tokens.offsets[texts + 1] - length]
+            lengths[texts[whole]], longest[texts[whole]] = length, keys[whole]
             endings.append(np.unique(keys[common]))
         signed = np.flatnonzero(lengths >= _SHORTEST)
         if not len(signed):
@@ -39,15 +41,16 @@ class Signatures(NamedTuple):
         before = np.append(0, np.cumsum(_is_own_word(tokens, language)))
         own_words = before[tokens.offsets[signed + 1] - lengths[signed]] - before[tokens.offsets[signed]]
         keys, numbers, counts = np.unique(longest[signed], return_inverse=True, return_counts=True)
-        keys = keys[np.bincount(numbers, own_words) >= _OWN_WORDS * counts]
+        is_template = len(keys) > 1 and len(signed) > _TEMPLATED * len(lengths)
+        keys = keys[np.bincount(numbers, own_words) >= (_TITLE_WORDS if is_template else _OWN_WORDS) * counts]
         return cls(keys, np.concatenate(endings)) if len(keys) else cls()
 
     def starts(self, tokens: Tokens) -> np.ndarray:
         """For each text, the token at which its signature begins, or else its end."""
-        starts = tokens.offsets[1:].copy()
+        starts, begins = tokens.offsets[1:].copy(), _begins_sentence(tokens)
         for length, texts, keys, known in _endings(tokens):
             known &= np.isin(keys, self.endings)
-            signed = texts[np.isin(keys, self.keys)]
+            signed = texts[np.isin(keys, self.keys) & begins[tokens.offsets[texts + 1] - length]]
             starts[signed] = tokens.offsets[signed + 1] - length
         return starts
 
@@ -72,6 +75,13 @@ def _endings(tokens: Tokens) -> Iterator[tuple[int, np.ndarray, np.ndarray, np.n
         texts = texts[going]
         keys, going = keys[going] * _MIX + tokens.hashes[ends[texts] - length], np.ones(len(texts), bool)
         yield length, texts, keys, going
+
+
+def _begins_sentence(tokens: Tokens) -> np.ndarray:
+    """Whether each token is a word that follows a full stop or a line break."""
+    begins = np.append(tokens.flags & tk.SENTENCE_START > 0, False)
+    begins[np.searchsorted(tokens.records["start"], np.flatnonzero(tokens.texts.utf8 == ord("\n")))] = True
+    return begins[:-1] & (tokens.flags & (tk.SYMBOL | tk.UNSPACED) == 0)
 
 
 def _is_own_word(tokens: Tokens, language: str) -> np.ndarray:
