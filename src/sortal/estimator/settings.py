@@ -19,7 +19,7 @@ class Settings:
     point_shares: Mapping[str, float] = field(default_factory=lambda: {"sentences": 4, "meanings": 1.5, "stems": 0.75})
     rounds: int = 5
     centre_weight: float = 4.0
-    neighbour_weight: float = 0.3
+    neighbour_weight: float = 1 / 3
     family_weight: float = 1.0  # in a tree, of a parent's centre against its child's
     size_weight: float = 0.5
     labels_to_judge: float = 100  # from this many on, held-out labels decide how much of it to keep
