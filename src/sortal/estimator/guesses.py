@@ -51,7 +51,9 @@ def guesses_of(
             parts = [before[held_out], (after - before)[held_out]]
             on_first, on_change = factors_on(parts, 0, training.targets[held_out], settings)
             scores = before + min(on_change / on_first, 1) * (after - before)
-        usual = factor_for(scores, likely_accuracy(before, after, neighbourhood.graph))
+        # Without labels, a first guess that examples have sharpened would look surer than it is.
+        start = before if len(held_out) else first.prior.scores(rows)
+        usual = factor_for(scores, likely_accuracy(start, after, neighbourhood.graph))
     # Without its only label, a category that has no name to go by cannot be guessed at all.
     guessable = training.targets[held_out] @ (training.named | (training.targets.sum(0) > 1)) > 0
     held_out = np.setdiff1d(held_out[guessable], training.picked)
