@@ -73,7 +73,9 @@ class Codebook:
         from sortal.tables.categories import read_category_rows
 
         rows: list[dict[str, Any]] = read_category_rows(path, _COLUMNS)
-        return cls(Category(**row | {"size": _count(row.get("size", ""))}) for row in rows)
+        for row in rows:
+            row["size"] = _count(row.get("size", ""))
+        return cls(Category(**row) for row in rows)
 
     def save(self, path: StrPath | None) -> None:
         """Write a table that `read` opens, in the format of the suffix. None is CSV on standard output."""

@@ -61,7 +61,7 @@ class Categories:
 
     def names_of(self, numbers: Iterable[int]) -> Names:
         """What these categories are called now. One that was removed is left out."""
-        names = {}
+        names: dict[str, None] = {}
         for number in numbers:
             while number in self.merged:
                 number = self.merged[number]
@@ -103,7 +103,8 @@ class Categories:
         above = ancestors_of(target)[-1:]
         staying = staying.including(above)
         target = STEP.join([*(staying[each].name for each in above), levels_of(target)[-1]])
-        entries, merged, places = self.entries | staying.entries, dict(self.merged), {}
+        entries, merged = self.entries | staying.entries, dict(self.merged)
+        places: dict[str, str] = {}
         for number, entry in sorted(moving.items(), key=lambda item: len(item[1].name)):
             parent, _, name = entry.name.rpartition(STEP)
             place = target if entry.name == path else f"{places[parent]}{STEP}{name}"

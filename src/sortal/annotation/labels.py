@@ -104,7 +104,7 @@ class Labels:
         names = self._named[1]
         if len(names) < len(self._codes):
             new = list(self._codes)[len(names) :]
-            names += [numbers and (self.categories.names_of(numbers) or None) for numbers in new]
+            names += [(self.categories.names_of(own) or None) if own else None if own is None else () for own in new]
         return names
 
     def where(self, codes: np.ndarray, test: Callable[[Names], bool] = lambda _: True) -> np.ndarray:

@@ -129,7 +129,7 @@ def _figures(breakdown: Breakdown, places: list[int]) -> dict[str, Any]:
 
     def listed(values: np.ndarray) -> list[list[Any]]:
         part = values[:_MOST_GROUPS, places].T
-        return np.where(np.isnan(part), None, part.astype(object)).tolist()
+        return np.ma.masked_array(part, np.isnan(part)).tolist()
 
     return {
         "title": breakdown.title,

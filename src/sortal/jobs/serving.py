@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from sortal.forks import check_polars
@@ -52,9 +53,7 @@ class Served:
     def _fields(self, answers: Answers) -> dict[str, list[Any]]:
         places, categories = answers.category.tolist(), self.model.categories
         if answers.chosen is not None:
-            places = [
-                place if any_chosen else -1 for place, any_chosen in zip(places, answers.chosen.any(1), strict=True)
-            ]
+            places = np.where(answers.chosen.any(1), places, -1).tolist()
         fields: dict[str, list[Any]] = {
             "category": [categories[place] if place >= 0 else None for place in places],
             "confidence": [round(confidence, 4) for confidence in answers.confidence.tolist()],

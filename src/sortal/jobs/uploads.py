@@ -82,7 +82,7 @@ class Upload:
         try:
             texts = text_columns(table, settings.reading)
         except InputError:  # the person will choose, and the wordiest is a fair start
-            texts = [max(columns, key=lambda column: column["length"])["name"]]
+            texts = [str(max(columns, key=lambda column: column["length"])["name"])]
         label = next(iter(label_columns(table, settings.reading, texts, ())), None)
         return {"part": table.part, "rows": len(table.frame), "columns": columns, "text": texts, "label": label}
 

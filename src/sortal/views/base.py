@@ -59,10 +59,19 @@ class View(Protocol):
     """One way of seeing the texts of a fit. Each of its arrays has a row for each text, and may be None."""
 
     name: str
-    features: Features | None  # what labels are learned on
-    variance: float  # of those; their share in a fit is divided by it
-    prior: np.ndarray | None  # (n_texts, n_categories): nearness to each entry of the codebook, on a cosine's scale
-    unclaimed: float | None  # the share of the texts that fit no entry, if the view can tell
+    variance: float  # of the features; their share in a fit is divided by it
+
+    @property
+    def features(self) -> Features | None:
+        """What labels are learned on."""
+
+    @property
+    def prior(self) -> np.ndarray | None:
+        """(n_texts, n_categories): nearness to each entry of the codebook, on a cosine's scale."""
+
+    @property
+    def unclaimed(self) -> float | None:
+        """The share of the texts that fit no entry, if the view can tell."""
 
     def points(self, random: np.random.Generator) -> np.ndarray | None:
         """Dense rows in which alike texts are near."""
