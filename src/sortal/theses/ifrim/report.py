@@ -31,9 +31,9 @@ _METHOD = [
     "The latent model is a reconstruction: the surviving text of the thesis ends before it describes the model.",
     f"Unless it says otherwise, a method keeps the {study.N_FEATURES} stems with the most mutual information, without "
     "function words and numbers. LatentM also has the thesaurus's phrases to choose from, and the default classifier "
-    f"has no limit. A method marked “{MARK.strip()}”, drawn dashed, also reads up to {study.N_UNLABELLED:,} other "
-    "training texts without their labels. No method sees the topics' names. To save time, the default "
-    "classifier reads them at two sizes only.",
+    f"has no limit, and runs without its encoder. A method marked “{MARK.strip()}”, drawn dashed, also reads up to "
+    f"{study.N_UNLABELLED:,} other training texts without their labels. No method sees the topics' names. To save "
+    "time, the default classifier reads them at two sizes only.",
     "Each text has one topic, so micro-averaged precision, recall and F1 are the same number. ± and the error bars are "
     "standard errors over the draws. They leave out the chance in the choice of test texts, which is the same for all.",
 ]

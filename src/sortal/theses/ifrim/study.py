@@ -103,7 +103,7 @@ class Methods:
         return self._predicted(model, split), {"concepts": sum(isinstance(each, Concept) for each in model.concepts_)}
 
     def _default(self, split: Split) -> np.ndarray:
-        return self._predicted(ConceptClassifier(random_state=split.seed, **self._shared), split)
+        return self._predicted(ConceptClassifier(encoder=None, random_state=split.seed, **self._shared), split)
 
     def _predicted(self, model: Any, split: Split) -> np.ndarray:
         """Categories go in as numbers, so no method learns from their names."""

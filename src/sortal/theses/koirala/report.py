@@ -30,8 +30,8 @@ _METHOD = [
     "The learners have Weka's default settings. Average F1 is the mean over the categories. As in the thesis, ± and "
     "the error bars are that mean's standard error: they show how much the categories differ, and are no test of "
     "whether two representations do. Also as there, the best depth is chosen on the test texts, which flatters "
-    "hypernyms and combined. The dotted line is sortal's default classifier on the same texts, with no limit on its "
-    "features.",
+    "hypernyms and combined. The dotted line is sortal's default classifier on the same texts, without its "
+    "encoder and with no limit on its features.",
 ]
 
 

@@ -98,7 +98,9 @@ def run_grid(
             for task, run in tasks.items()
         ]
 
-    default = partial(ConceptClassifier, thesaurus=thesaurus, language=language, random_state=seed, n_jobs=1)
+    default = partial(
+        ConceptClassifier, thesaurus=thesaurus, language=language, encoder=None, random_state=seed, n_jobs=1
+    )
     grid = trials(None, None, REFERENCE, default, *texts)
     for representation, depth in track(GRID, "Making features", len(GRID)):
         vectorizer = ConceptVectorizer(representation, depth=depth or 0, thesaurus=thesaurus, language=language)
