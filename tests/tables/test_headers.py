@@ -118,3 +118,18 @@ def test_a_format_with_no_place_for_titles_says_so(tmp_path, caplog):
     table = read_table(save(tmp_path / "a.csv", [["Complaints"], NAMES, *TICKETS]))
     write_table([Addition(table, pl.DataFrame({"predicted": TEXTS}))], tmp_path / "a.jsonl")
     assert "no place for titles" in caplog.text
+
+
+@pytest.mark.parametrize("rows", [[["Late parcel"], *ONE_COLUMN], [["milk"], ["bread"], ["bus ticket"]]])
+def test_one_column_does_not_lose_a_short_first_text_to_the_header(tmp_path, rows):
+    with pytest.raises(InputError, match="--header none"):
+        read_table(save(tmp_path / "a.csv", rows))
+
+
+@pytest.mark.parametrize(
+    ("name", "is_noted"), [("Comments", False), ("col_1", True), ("Product name", True), ("Why was it late?", True)]
+)
+@pytest.mark.parametrize("rows", [ONE_COLUMN, [["milk"], ["bread"]]])
+def test_a_header_that_is_only_likely_gets_a_notice(tmp_path, caplog, name, is_noted, rows):
+    assert cells_of(read_table(save(tmp_path / "a.csv", [[name], *rows]))) == rows
+    assert ("--header none" in caplog.text) == is_noted

@@ -25,6 +25,8 @@ _NAMING = re.compile(
     r"(?i)\b(?:answer|body|comment|content|description|feedback|message"
     r"|note|reason|remark|response|review|subject|suggestion|summary|text|title)s?\b"
 )
+_THING = re.compile(r"(?i)(?:.* )?(?:name|product|item|complaint|ticket|question|query|sentence|tweet|verbatim)s?")
+_CODE = re.compile(r"[^\W\d]\w*[\d_]\w*")
 _FIRST_PERSON = re.compile(r"(?i)\b(?:i|my|me)\b")
 _PROSE_WORDS, _NAME_WORDS = 4, 6
 
@@ -72,6 +74,16 @@ def is_name_like(cell: str) -> bool:
     """Whether a cell reads like the name of a column of texts, or like a survey's question."""
     is_name = word_count(cell) <= _NAME_WORDS and _NAMING.search(cell.replace("_", " "))
     return bool(is_name or is_question(cell) or _ASKING.match(cell)) and not _FIRST_PERSON.search(cell)
+
+
+def is_plain_name(cell: str) -> bool:
+    """Whether a cell is too much like a column's name to be one of its texts."""
+    return word_count(cell) < 3 and is_name_like(cell)
+
+
+def may_name_things(cell: str) -> bool:
+    """Whether a cell is a code such as Q5, or says what kind of thing the cells below it are."""
+    return bool(_CODE.fullmatch(cell) or _THING.fullmatch(cell))
 
 
 def votes(row: Row, below: Sequence[Row]) -> list[float]:

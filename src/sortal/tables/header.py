@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sortal.errors import InputError
+from sortal.progress import log
 from sortal.tables.cell_kinds import Row
 
 LABEL_NAMES = ("label", "category")
@@ -56,6 +57,7 @@ class Head(NamedTuple):
     row: int
     end: int
     is_doubtful: bool = False
+    is_guess: bool = False  # likely, but worth a notice
 
     def names(self, rows: Sequence[Row]) -> list[str]:
         if self.end > self.row:
@@ -71,6 +73,8 @@ class Head(NamedTuple):
                 f"Row {self.row + 1} of {name}, {', '.join(rows[self.row])[:60]!r}, reads like the rows below it, so "
                 f"the header may be missing. Give --header none if it is, or else --header {self.row + 1}."
             )
+        if self.is_guess:
+            log.warning(f"Took {rows[self.row][0][:60]!r} for the column's name. If it is a text, give --header none.")
         header_row = self.row + 1 if self.end > self.row else 0
         return {"header_row": header_row, "titles": rows[: self.row], "subheader": rows[self.row + 1 : self.end]}
 

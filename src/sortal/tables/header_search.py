@@ -32,13 +32,25 @@ def find_head(rows: Sequence[Row], hints: Hints) -> Head:
         return Head(named, start.end_of_header(named))
     votes = start.votes(guess)
     is_numbered = list(rows[guess]) == [str(place) for place in range(len(rows[guess]))]  # as pandas names them
-    has_name = any(kinds.is_name_like(cell) and kinds.word_count(cell) < 3 for cell in rows[guess])
+    has_name = any(map(kinds.is_plain_name, rows[guess]))
+    is_one_column = len(rows[guess]) == 1 and any(rows[index] != rows[guess] for index in start.used if index > guess)
+    if is_one_column and not (hints.is_certain or is_numbered or has_name or MISFITS in votes):
+        return _head_of_one_column(rows[guess][0].strip(), guess, votes[0])
     may_be_data = (FITS in votes and not has_name) or (PROSE in votes and NAME_LIKE not in votes)
     if hints.is_certain or is_numbered or MISFITS in votes or not may_be_data:
         return Head(guess, start.end_of_header(guess))
     if FITS in votes and (min(votes) >= 0 or sum(votes) > FITS):
         return Head(guess, guess)
     return Head(guess, guess + 1, is_doubtful=True)
+
+
+def _head_of_one_column(cell: str, row: int, vote: float) -> Head:
+    """With no other column to go by, a first cell is a name only if something sets it apart from those below."""
+    is_lone_word = vote < 0 and kinds.word_count(cell) == 1
+    is_apart = (
+        vote == NAME_LIKE or is_lone_word or (vote <= 0 and (kinds.is_name_like(cell) or kinds.may_name_things(cell)))
+    )
+    return Head(row, row) if vote == FITS else Head(row, row + 1, is_doubtful=not is_apart, is_guess=True)
 
 
 class _Start:
