@@ -36,6 +36,12 @@ HEADS = {
         TICKETS,
     ),
     "SurveyMonkey's tick boxes": ([["ID", "Why?", "", ""], ["", "Day", "Open-Ended Response", "Web"]], 0, TICKETS),
+    "SurveyMonkey's ticks, which repeat their choice": (
+        [["ID", "Day", "Why?", "How?"], ["", "", "Open-Ended Response", "web"]],
+        0,
+        TICKETS,
+    ),
+    "questions over words alone": ([["Q1", "Q2"], ["What went wrong?", "Which way?"]], 0, [row[2:] for row in TICKETS]),
     "Orange": ([NAMES, ["continuous", "time", "string", "web mail"], ["", "", "meta", "class"]], 0, TICKETS),
     "Google Forms": ([["Number", "Timestamp", "Something went wrong with the order", "I came by"]], 0, TICKETS),
     "years as names": ([["comment", "2024", "2025"]], 0, [[text, "3", "4"] for text in TEXTS]),

@@ -105,4 +105,7 @@ def _vote(cell: str, column: Sequence[str]) -> float:
         return PROSE if word_count(cell) >= _PROSE_WORDS else SHORT
     if cell in column:
         return FITS
-    return NEW_VALUE if len(column) >= 2 * len(set(column)) else 0
+    if len(column) < 2 * len(set(column)):
+        return 0
+    is_only_question = is_question(cell) and is_name_like(cell) and not any(map(is_question, column))
+    return MISFITS if is_only_question else NEW_VALUE

@@ -161,9 +161,17 @@ class _Start:
         if len(row) < 2:
             return False
         is_choices = not keys.isdisjoint(_SURVEY_MONKEY) and (not row[0].strip() or keys <= _SURVEY_MONKEY)
-        is_choices = is_choices and FITS not in self.votes(index)
+        is_choices = is_choices and FITS not in kinds.votes(self._without_tick_boxes(index), self.rows[index + 1 :])
         is_rule = bool(keys) and all(re.fullmatch(r":?-{3,}:?", key) for key in keys)
         return is_choices or is_rule or self._is_orange(index) or self._is_orange(index - 1)
+
+    def _without_tick_boxes(self, index: int) -> Row:
+        """A tick box's column repeats its choice in each row that has it, so that the choice looks like data."""
+        below = self.rows[index + 1 :]
+        return [
+            "" if set(kinds.filled_cells(below, column)) == {cell.strip()} else cell
+            for column, cell in enumerate(self.rows[index])
+        ]
 
     def _is_orange(self, index: int) -> bool:
         """Whether this row gives each column's type, and the next its role."""
