@@ -118,3 +118,15 @@ def test_free_text_is_refused_as_labels_unless_they_are_the_categories(labels):
     with pytest.raises(InputError, match="'label' has 150 different labels"):
         labels(column(*notes))
     assert labels(column(*notes), notes) == notes
+
+
+@pytest.mark.parametrize("cell", ["[a, b]", "{a,b}", 'c(""a"", ""b"")'])
+def test_a_list_as_spark_postgresql_or_r_writes_it_is_its_items(labels, cell):
+    assert labels(column(cell, "[b]"), multi_label=",") == [["a", "b"], ["b"]]
+
+
+@pytest.mark.parametrize("cell", ["a, b", "a|b", "a\nb"])
+def test_given_categories_in_one_cell_are_no_new_category(labels, cell):
+    assert labels(column(cell), ["a", "b"], multi_label=";") == [["a", "b"]]
+    with pytest.raises(InputError, match="--multi-label"):
+        labels(column(cell), ["a", "b"])

@@ -19,6 +19,7 @@ Labels = tuple[str, ...]
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
 _FRACTION = re.compile(r"-?\d+[.,]\d*[1-9]\d*")
 _STEP = re.compile(r"\s+>\s+|(?<=[\w).])\s*>\s*(?=[^\W\d])")  # not the sign in "age >65" or "a->b"
+_BARE_LIST = re.compile(r'\[([^\[\]]+)\]|\{([^{}]+)\}|c\((".*")\)')  # as Spark, PostgreSQL and R write one
 _MOST_SEPARATORS = 8  # within one category's name
 
 
@@ -43,6 +44,12 @@ def labels_in(cell: str, separator: str | None, known: Collection[str]) -> Label
             return None if names is None else tuple(name for name in names if name and name != separator)
     if not cell:
         return None
+    if label_key(cell) not in known:
+        bare = _BARE_LIST.fullmatch(cell)
+        items = bare[bare.lastindex or 0] if bare else cell
+        parts = tuple(filter(None, (part.strip(' "') for part in re.split(r"[,;|\n]", items))))
+        if parts and ((bare and separator) or all(label_key(part) in known for part in parts)):
+            return parts
     return split_labels(cell, separator, known) if separator else (cell,)
 
 
