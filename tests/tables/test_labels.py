@@ -130,3 +130,12 @@ def test_given_categories_in_one_cell_are_no_new_category(labels, cell):
     assert labels(column(cell), ["a", "b"], multi_label=";") == [["a", "b"]]
     with pytest.raises(InputError, match="--multi-label"):
         labels(column(cell), ["a", "b"])
+
+
+def test_a_header_among_the_rows_is_no_category(labels):
+    assert labels(column("a") + "\ufeff" + column("b")) == ["a", None, "b"]
+
+
+def test_the_option_in_a_notice_can_be_pasted_into_a_shell(labels, caplog):
+    labels(column("a", "<NA>"))
+    assert '--unlabelled="<NA>"' in caplog.text

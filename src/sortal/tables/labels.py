@@ -10,7 +10,7 @@ import polars as pl
 from sortal.errors import InputError
 from sortal.progress import log
 from sortal.tables.columns import columns_after_answers, find_column, find_columns, listed, required_columns
-from sortal.tables.header import LABEL_NAMES, name_key
+from sortal.tables.header import ANSWER_COLUMNS, LABEL_NAMES, name_key
 from sortal.tables.label_cells import Labels, label_key, labels_in, spellings
 from sortal.tables.table import Reading, Table, as_cells, as_strings
 
@@ -60,7 +60,7 @@ def typed_labels(table: Table, columns: Sequence[str], reading: Reading, known: 
     if blanks:
         kept = {row: tuple(label for label in row if label not in blanks) or None for row in set(rows) if row}
         rows = [kept[row] if row else row for row in rows]
-    for row in _rejected(table):
+    for row in (*_rejected(table), *_repeated_headers(table)):
         rows[row] = None
     return rows
 
@@ -141,7 +141,8 @@ def _blanks(labels: set[str], given: str | None, known: Collection[str]) -> set[
         log.warning("Took the label -1 for unlabelled. If it is a category, name it in --categories.")
         return minus_one
     for label in doubtful:
-        log.warning(f"Took the label {label!r} for a category. If it means unlabelled, give --unlabelled={label}.")
+        typed = label if label.lstrip("-").isalnum() else f'"{label}"'  # a shell would act on \N, ? or <NA>
+        log.warning(f"Took the label {label!r} for a category. If it means unlabelled, give --unlabelled={typed}.")
     return set()
 
 
@@ -155,6 +156,17 @@ def _rejected(table: Table) -> list[int]:
     if rows := answers.is_in(["reject", "ignore"]).arg_true().to_list():
         log.info(f"Rows whose 'answer' is reject or ignore count as unlabelled: {len(rows):,}.")
     return rows
+
+
+def _repeated_headers(table: Table) -> list[int]:
+    """Exports that were pasted together have their header again among the rows."""
+    if not table.header_row or table.frame.width < 2:
+        return []
+    rows = pl.int_range(len(table.frame), eager=True)
+    for cells, name in zip(table.frame, table.header, strict=True):
+        if name not in ANSWER_COLUMNS:
+            rows = rows.filter(as_strings(cells.gather(rows)).fill_null("").str.strip_prefix("\ufeff") == name)
+    return rows.to_list()
 
 
 def _refuse_free_text(counts: Counter[str], known: Collection[str], columns: Sequence[str]) -> None:
