@@ -139,3 +139,13 @@ def test_a_header_among_the_rows_is_no_category(labels):
 def test_the_option_in_a_notice_can_be_pasted_into_a_shell(labels, caplog):
     labels(column("a", "<NA>"))
     assert '--unlabelled="<NA>"' in caplog.text
+
+
+def test_marks_may_be_named_as_pandas_names_them(labels):
+    assert labels("text,label_a,label_b\nt,0,1\nt,,\n", ["a", "b"]) == ["b", None]
+
+
+def test_a_column_of_the_categories_under_another_name_gets_a_notice(labels, caplog):
+    assert labels("text,Region,Theme\nt,north,A\nt,south,\n", ["a", "b"]) is None
+    assert '--label "Theme"' in caplog.text
+    assert "Region" not in caplog.text

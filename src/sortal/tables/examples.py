@@ -12,7 +12,7 @@ from sortal.progress import log
 from sortal.tables.columns import listed, text_columns, texts_of
 from sortal.tables.corrections import correction_of, find_edits
 from sortal.tables.label_cells import label_key, labels_in
-from sortal.tables.labels import label_columns, spelled_labels, typed_labels
+from sortal.tables.labels import label_columns, note_unread_labels, spelled_labels, typed_labels
 from sortal.tables.reading import read_table
 from sortal.tables.table import Reading, Table
 
@@ -52,6 +52,8 @@ def read_examples(
         name = examples.table.name
         raise InputError(f"{name} has no labels. Put some in a column called label, or name one with --label.")
     log.info(_description(examples, names))
+    if names and not examples.label_columns:
+        note_unread_labels(examples.table, examples.text_columns, names)
     return examples
 
 

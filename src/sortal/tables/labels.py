@@ -1,5 +1,6 @@
 """A table's labels as people keep them: in one column, in several, or as a column of marks for each category."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -9,7 +10,14 @@ import polars as pl
 
 from sortal.errors import InputError
 from sortal.progress import log
-from sortal.tables.columns import columns_after_answers, find_column, find_columns, listed, required_columns
+from sortal.tables.columns import (
+    columns_after_answers,
+    earlier_answers,
+    find_column,
+    find_columns,
+    listed,
+    required_columns,
+)
 from sortal.tables.header import ANSWER_COLUMNS, LABEL_NAMES, name_key
 from sortal.tables.label_cells import Labels, label_key, labels_in, spellings
 from sortal.tables.table import Reading, Table, as_cells, as_strings
@@ -21,6 +29,7 @@ _PERHAPS_LABELS = ("labels", "categories", "class")
 _YES, _NO = ["1", "1.0", "x", "✓", "✔", "true", "yes", "y"], ["0", "0.0", "false", "no", "n"]
 _PERHAPS_BLANK = ("na", "n/a", "#n/a", "nan", "null", "<na>", "\\n", "?", "-", "-1")
 _MANY_NEW_LABELS, _MANY_NEW_PHRASES, _PHRASE_WORDS = 500, 100, 4
+_LOOKED_AT = 50  # cells, to tell what a column is
 
 
 def label_columns(table: Table, reading: Reading, texts: Sequence[str], known: Collection[str]) -> list[str]:
@@ -34,7 +43,9 @@ def label_columns(table: Table, reading: Reading, texts: Sequence[str], known: C
     if annotated := [name for name in own if name in _ANNOTATIONS and table.frame[name].dtype.is_nested()]:
         return annotated[:1]
     ours = columns_after_answers(table, texts)
-    marked = [name for name in own if label_key(name) in known and name not in ours and _is_marks(table, name)]
+    marked = [
+        name for name in own if label_key(_marked_name(name)) in known and name not in ours and _is_marks(table, name)
+    ]
     if len(marked) > 1:
         return marked
     for name in _PERHAPS_LABELS:
@@ -46,6 +57,17 @@ def label_columns(table: Table, reading: Reading, texts: Sequence[str], known: C
             if counts:
                 log.info(f"The column {columns[0]!r} was not read as labels. If it holds them, give --label {name}.")
     return named[:1]
+
+
+def note_unread_labels(table: Table, texts: Sequence[str], categories: Sequence[str]) -> None:
+    """Name any column that mostly holds the `categories`. It may be another tool's guesses, so it is not read."""
+    known, ours = set(map(label_key, categories)), {*texts, *earlier_answers(table, texts)}
+    ours.update(name for name in columns_after_answers(table, texts) if name.startswith(("level_", "sentiment")))
+    for column in (cells for cells in table.frame if cells.dtype == pl.String and cells.name not in ours):
+        cells = column.filter(column != "").head(_LOOKED_AT).str.head(200)
+        if 2 * sum(label_key(cell) in known and not cell.isdecimal() for cell in cells) > len(cells):
+            name = column.name
+            log.info(f'The column {name!r} was not read as labels. If it holds them, give --label "{name}".')
 
 
 def typed_labels(table: Table, columns: Sequence[str], reading: Reading, known: Collection[str]) -> Rows:
@@ -106,8 +128,17 @@ def _is_marks(table: Table, column: str) -> bool:
     return bool(_marks(table, column).is_in([*_YES, *_NO, ""]).all())
 
 
+def _marked_name(column: str) -> str:
+    """pandas calls the column of marks for billing `label_billing`."""
+    return re.sub(r"(?i)^(?:labels?|category)_(?=.)", "", column)
+
+
 def _marked(table: Table, column: str) -> Rows:
-    labels: dict[str, Labels | None] = {"": None, **dict.fromkeys(_YES, (column,)), **dict.fromkeys(_NO, ())}
+    labels: dict[str, Labels | None] = {
+        "": None,
+        **dict.fromkeys(_YES, (_marked_name(column),)),
+        **dict.fromkeys(_NO, ()),
+    }
     return list(map(labels.__getitem__, _marks(table, column).to_list()))
 
 
