@@ -21,6 +21,11 @@ NEW, OLD = "The invoice is wrong.", "My parcel is lost."
         f"<p>{NEW}</p><div>On 2 March 2026, Desk wrote:</div><blockquote>{OLD}</blockquote>",
         f'<div>{NEW}</div><div class="gmail_quote">{OLD}</div>',
         f"{NEW}<br>&gt; {OLD}",
+        f"{NEW} On Mon, 2 Mar 2026 at 09:00, Desk <desk@example.com> wrote: > {OLD}",
+        f"{NEW} -----Original Message----- {OLD}",
+        f"{NEW} From: Desk Sent: Monday To: Ann {OLD}",
+        f"{NEW}\n##- Please type your reply above this line -##\n{OLD}",
+        f"&lt;p class=&quot;parcel&quot;&gt;{NEW}&lt;/p&gt;",
         "The&#32;invoice is wrong.&nbsp;",
     ],
 )
@@ -33,6 +38,7 @@ def test_only_the_writers_own_words_are_left(message):
     [
         "a < b and c > d, R&D; <none>",
         "The <div> tag is not shown",
+        f"##- Please type your reply above this line -##\n{NEW}",
         "Waited\n>5 days",
         f"> {OLD}",
         f"From: Ann\nTo: Desk\n\n{OLD}",

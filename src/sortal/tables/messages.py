@@ -28,8 +28,15 @@ _MAIL_HEADER = (
 )
 _DIVIDER = r"-{2,} ?(?i:Original Message|Ursprüngliche Nachricht|Message d'origine|Mensaje original) ?-{2,}"
 _EARLIER_MAIL = rf"\n[ \t]*(?:{_DIVIDER}|{_MAIL_HEADER}|{_ATTRIBUTION}[ \t\r]*(?:\n|$))(?s:.*)"
-_FORWARDED = r"(?i)forwarded message|\nSubject: *Fwd?:"
-_MAY_HAVE_MORE = r"[<>\n]|&[#a-zA-Z0-9]+;"
+# Some exports turn line breaks into spaces. With no start of a line to go by, only the surest signs count.
+_EARLIER_MAIL_IN_LINE = (
+    rf"(?:{_DIVIDER}|##- [^#\n]+ -##"
+    rf"|\b(?:On|Am|Le|El|Il|Em|Op|Den) [^\n.!?]{{0,12}}\d[^\n@]{{0,100}}@[^\s>]+> ?{_WROTE} ?:"
+    r"|\bFrom: [^\n]{1,100} Sent: [^\n]{1,100} To: )(?s:.*)"
+)
+_FORWARDED = r"(?i)forwarded message|\sSubject: *Fwd?:"
+_MAY_HAVE_MORE = r"[<>\n]|&[#a-zA-Z0-9]+;|--[ OUM]|##-| Sent: "
+_ESCAPED_PAGE = r"(?is)^\s*&lt;[a-z!][^<>]*&lt;/[a-z0-9]+&gt;\s*$"  # HTML that an export escaped as a whole
 
 
 def own_words(texts: pl.Series) -> pl.Series:
@@ -43,16 +50,17 @@ def own_words(texts: pl.Series) -> pl.Series:
         return texts
     text = pl.first()
     is_html, is_forward = text.str.contains(_HAS_HTML), text.str.contains(_FORWARDED)
-    some = texts.gather(rows).to_frame()
+    cells = texts.gather(rows)
+    if (pages := cells.str.contains(_ESCAPED_PAGE).arg_true()).len():
+        cells = cells.scatter(pages, _unescaped(cells.gather(pages)))
+    some = cells.to_frame()
     if (pages := some.select(is_html).to_series().arg_true()).len():
         unquoted = _shown(pl.when(is_forward).then(text).otherwise(text.str.replace(_HTML_QUOTE, "\n")))
         shown = some[pages].select(_or_else(unquoted, _shown(text))).to_series()
         some = some.to_series().scatter(pages, shown).to_frame()
-    cells = some.to_series()
-    if (escaped := cells.str.contains(_ENTITY).arg_true()).len():
-        entities = cells.gather(escaped).str.extract_all(_ENTITY).explode().unique().to_list()
-        cells = cells.str.replace_many(entities, [html.unescape(entity) for entity in entities])
+    cells = _unescaped(some.to_series())
     reply = text.str.replace_all(_QUOTED_LINES, "").str.strip_chars_start().str.replace(_EARLIER_MAIL, "")
+    reply = _or_else(reply.str.replace(_EARLIER_MAIL_IN_LINE, ""), reply)
     own = cells.to_frame().select(pl.when(is_forward).then(text).otherwise(_or_else(reply, text)).str.strip_chars())
     return texts.clone().scatter(rows, own.to_series())
 
@@ -63,6 +71,11 @@ def own_words_of(texts: list[str]) -> list[str]:
         return texts
     check_polars("read HTML or quoted mail")
     return own_words(pl.Series(texts, dtype=pl.String)).to_list()
+
+
+def _unescaped(cells: pl.Series) -> pl.Series:
+    entities = cells.filter(cells.str.contains(_ENTITY)).str.extract_all(_ENTITY).explode().unique().to_list()
+    return cells.str.replace_many(entities, list(map(html.unescape, entities))) if entities else cells
 
 
 def _shown(page: pl.Expr) -> pl.Expr:
