@@ -90,6 +90,8 @@ def test_rs_bare_na_is_missing_and_goes_out_as_it_came(saved):
         json.dumps({"count": 3, "users": [{"name": "Ann"}], "results": RECORDS}),
         json.dumps({"response": {"page": {"n": 1}, "docs": RECORDS}}, indent=1),
         json.dumps({"tickets": RECORDS}),
+        json.dumps([list(FRAME), *FRAME.to_numpy().tolist()]),
+        json.dumps({"range": "A1:B4", "values": [list(FRAME), *FRAME.to_numpy().tolist()]}),
         json.dumps(FRAME.to_dict("list")),
         "\n".join(json.dumps(record, indent=1) for record in RECORDS),
         *(FRAME.to_json(orient=orient) for orient in ("columns", "index", "split", "records")),
@@ -105,6 +107,11 @@ def test_json_keeps_an_index_and_may_be_a_list_of_texts_or_one_row(saved):
     assert read_table(saved(FRAME.set_index("id").to_json(), "a.json")).frame["index"].to_list() == ["7", "8", "9"]
     assert read_examples(saved(json.dumps(TEXTS), "a.json")).texts.to_list() == TEXTS
     assert read_examples(saved('{"text": "late", "tags": [{"a": 1}]}', "a.json")).texts.to_list() == ["late"]
+
+
+def test_json_may_wrap_bare_texts_and_says_when_it_has_other_rows_too(saved):
+    assert read_examples(saved(json.dumps({"n": 3, "answers": TEXTS}), "a.json")).texts.to_list() == TEXTS
+    assert "--sheet" in read_table(saved(json.dumps({"train": RECORDS, "test": RECORDS[:1]}), "a.json")).part
 
 
 def test_fasttexts_labels_are_no_words_of_the_text(saved):

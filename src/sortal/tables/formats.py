@@ -25,7 +25,7 @@ _FOREIGN = [
     ("an RTF document", rb"\{\\rtf", "", _COPY),
     ("a picture", rb"\x89PNG|\xff\xd8\xff|GIF8[79]a", "", _COPY),
     ("a mailbox or a mail", rb"!BDN", ".mbox .eml", _EXPORT),
-    ("a YAML or SQL file", rb"(?!)", ".yaml .yml .sql", _EXPORT),
+    ("a YAML, TOML or SQL file", rb"(?!)", ".yaml .yml .toml .sql", _EXPORT),
 ]  # fmt: skip
 # What a zip is, by a member that it has.
 _FOREIGN_ZIPS = {

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from sortal.errors import InputError
-from sortal.tables.header import distinct_names, name_key
+from sortal.tables.header import Head, Hints, distinct_names, name_key
+from sortal.tables.header_search import find_head
 
 _SPACE = re.compile(r"\s*")
 _DEEPEST = 4
@@ -18,7 +19,7 @@ def is_json_lines(start: bytes) -> bool:
 
 
 def document_as_lines(document: str, name: str, expected: Collection[str], key: str | None) -> tuple[bytes, str | None]:
-    """The rows as JSON Lines, and the key that they were under, if any. `key` chooses among several."""
+    """The rows as JSON Lines, and where they were if under a key. `key` chooses among several."""
     values, found = list(_values(document, name)), None
     if all(isinstance(value, list) for value in values):
         rows = [row for value in values for row in value]
@@ -29,8 +30,18 @@ def document_as_lines(document: str, name: str, expected: Collection[str], key: 
     if all(isinstance(row, str | None) for row in rows):
         rows = [{"text": row} for row in rows]
     elif all(isinstance(row, list) for row in rows):
-        rows = [{f"column {place}": cell for place, cell in enumerate(row, 1)} for row in rows]
+        rows = _named(rows, expected)
     return "\n".join(json.dumps(row, ensure_ascii=False) for row in rows).encode(errors="backslashreplace"), found
+
+
+def _named(rows: list[list[Any]], expected: Collection[str]) -> list[dict[str, Any]]:
+    """Rows of bare cells, as a sheet's API gives them. The first may have the columns' names."""
+    hints = Hints(expected)
+    start = [["" if cell is None else str(cell) for cell in row] for row in rows[: hints.sample_size]]
+    head = find_head(start, hints)
+    header = start[0] if head == Head(0, 1) and _is_list_of(rows[0], str) and len(rows) > 1 else []
+    names = distinct_names([*header, *[""] * (max(map(len, rows)) - len(header))])
+    return [dict(zip(names, row, strict=False)) for row in rows[bool(header) :]]
 
 
 def _values(document: str, name: str) -> Iterator[Any]:
@@ -71,9 +82,12 @@ def _rows_in(
     if key is not None and key not in lists:
         raise InputError(f"{name} has no list of rows under {key!r}. Give --sheet one of: {', '.join(lists)}.")
     if not lists:
-        return [whole], None
+        bare = [path for path, cells in whole.items() if _is_list_of(cells, str) or _is_list_of(cells, list)]
+        is_wrapper = len(bare) == 1 and 2 * len(json.dumps(whole[bare[0]])) > len(json.dumps(whole))
+        return (whole[bare[0]], f"the rows under {bare[0]!r}") if is_wrapper else ([whole], None)
+    rivals = sum(_is_row(rows[0], expected) for rows in lists.values()) if key is None else 1
     key = key or max(lists, key=lambda path: (_is_row(lists[path][0], expected), len(json.dumps(lists[path]))))
-    return lists[key], key
+    return lists[key], f"the rows under {key!r}" + f" of {rivals} lists; choose with --sheet" * (rivals > 1)
 
 
 def _is_row(record: Any, expected: Collection[str]) -> bool:

@@ -206,10 +206,10 @@ class _Reader:
         return read_delimited(start, rest, layout, name, blocks.is_plain) if is_table else read_lines(whole, name)
 
     def _json(self, blocks: Iterator[bytes], is_lines: bool) -> Iterator[Table]:
-        key = None
+        part = None
         if not is_lines:
             lines = b"".join(blocks)
             if not is_json_lines(lines):  # its first line may have been longer than a block
-                lines, key = document_as_lines(lines.decode(), self.name, self.hints.expected, self.reading.sheet)
+                lines, part = document_as_lines(lines.decode(), self.name, self.hints.expected, self.reading.sheet)
             blocks = iter([lines])
-        return (replace(table, part=key and f"the rows under {key!r}") for table in read_json_lines(blocks, self.name))
+        return (replace(table, part=part) for table in read_json_lines(blocks, self.name))
