@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from sortal.codebook import STEP, levels_of
+from sortal.codebook import STEP, ancestors_of, levels_of
 from sortal.inference import Answers
 from sortal.inference.prediction import ANSWERED_BY, SENTIMENTS
-from sortal.tables.columns import answer_columns, columns_after_answers
+from sortal.tables.columns import answer_columns, columns_after_answers, earlier_answers
 from sortal.tables.corrections import with_marks
 from sortal.tables.label_cells import label_key, split_labels
 from sortal.tables.table import Addition, Table, sliced
@@ -62,7 +62,10 @@ def with_answers(
     added = pl.DataFrame(dict(zip(names, columns.values(), strict=False)))
     added, overruled = with_marks(added, table.corrections, separator, overrule)
     added = _following_predicted(added, names, answers, categories, separator, overruled)
-    is_row = ~_spacers(table, texts, names)
+    several = None if answers.chosen is None else separator
+    stale = [name for name in earlier if name not in names and _is_indicator(table, texts, name, own)]
+    added = added.with_columns(_indicator(added[names[0]], name, several) for name in stale)
+    is_row = ~_spacers(table, texts, added.columns)
     if not is_row.all():
         added = added.select(pl.when(pl.Series(is_row)).then(pl.all()))
 
@@ -112,6 +115,24 @@ def answer_series(answers: Answers, categories: Sequence[Any], separator: str) -
 
 def _holds_only(table: Table, name: str, values: Sequence[str]) -> bool:
     return table.strings(name).is_in([*values, ""]).all()
+
+
+def _is_indicator(table: Table, texts: Sequence[str], name: str, categories: Sequence[str]) -> bool:
+    """Whether an earlier run's --columns wrote a column: it has a 1 only where that run's answer had its name."""
+    if not _holds_only(table, name, ["0", "1"]):
+        return False
+    predicted, _, because, _ = earlier_answers(table, texts)
+    said = (table.strings(predicted) + table.strings(because).str.extract(r"(?s) ?(\[.*)").fill_null("")).filter(
+        table.strings(name) == "1"
+    )
+    return said.str.contains(name, literal=True).all() if len(said) else name in categories
+
+
+def _indicator(predicted: pl.Series, name: str, separator: str | None) -> pl.Series:
+    def is_named(cell: str) -> int:
+        return int(any(name in (path, *ancestors_of(path)) for path in _paths_in(cell, separator)))
+
+    return _by_cell(predicted, is_named, pl.Int8).fill_null(0).rename(name)
 
 
 def _series(strings: Strings) -> pl.Series:
