@@ -74,3 +74,15 @@ def test_a_saved_model_is_scored_as_it_predicts(command, tickets_model):
     assert "Accuracy" in html.parse("r.html").xpath("//h2/text()")
     assert "50% of 4 labelled texts" in command("evaluate", "new.csv", "--model", tickets_model).out
     assert "Leave out the options" in command("evaluate", "new.csv", "--model", tickets_model, "--seed", 3).err
+
+
+def test_an_earlier_output_need_not_have_the_column_of_labels(command, tmp_path):
+    (tmp_path / "a.csv").write_text("text,Team\nThe invoice is wrong,billing\nMy parcel is late,delivery\n")
+    (tmp_path / "b.csv").write_text(
+        "text,category,predicted,confidence,because,review\nThe box is lost,toys,delivery,0.6,lost [billing],\n"
+    )
+    outcome = command("train", "a.csv", "b.csv", "--label", "Team", "-o", "m.sortal")
+    assert outcome.status == 0
+    assert "1 correction" in outcome.err
+    assert "toys" not in outcome.err
+    assert "no column 'Tem'" in command("train", "a.csv", "b.csv", "--label", "Tem", "-o", "m.sortal").err

@@ -30,7 +30,7 @@ def train_on_files(
     names = settings.names
     texts, labels, label_columns, earlier = [], list[Any](), list[str](), dict[str, str]()
     for path in paths:  # each file's labels are spelled as in those before it
-        examples = read_examples(path, settings.reading, names)
+        examples = read_examples(path, settings.reading, names, is_one_of_several=len(paths) > 1)
         texts.append(examples.texts)
         labels += examples.labels or [None] * len(examples.texts)
         label_columns = examples.label_columns or label_columns

@@ -9,7 +9,7 @@ import polars as pl
 from sortal.errors import InputError
 from sortal.files import StrPath
 from sortal.progress import log
-from sortal.tables.columns import listed, text_columns, texts_of
+from sortal.tables.columns import earlier_answers, find_columns, listed, text_columns, texts_of
 from sortal.tables.corrections import correction_of, find_edits
 from sortal.tables.label_cells import label_key, labels_in
 from sortal.tables.labels import label_columns, note_unread_labels, spelled_labels, typed_labels
@@ -43,11 +43,22 @@ class Examples:
 
 
 def read_examples(
-    path: StrPath, reading: Reading | None = None, categories: Iterable[str] = (), *, needs_labels: bool = False
+    path: StrPath,
+    reading: Reading | None = None,
+    categories: Iterable[str] = (),
+    *,
+    needs_labels: bool = False,
+    is_one_of_several: bool = False,
 ) -> Examples:
-    """A file's texts and labels, with a line that says what was read."""
-    names = list(map(str, categories))
-    examples = examples_of(read_table(path, reading), reading, names)
+    """A file's texts and labels, with a line that says what was read.
+
+    An earlier output that `is_one_of_several` files need not have the columns of labels that were asked for.
+    """
+    names, table = list(map(str, categories)), read_table(path, reading)
+    if is_one_of_several and reading and earlier_answers(table):
+        blanks = {name: pl.lit("") for name in reading.labels if not find_columns(table, name)}
+        table = replace(table, frame=table.frame.with_columns(**blanks), header=[*table.header, *blanks])
+    examples = examples_of(table, reading, names)
     if needs_labels and examples.labels is None:
         name = examples.table.name
         raise InputError(f"{name} has no labels. Put some in a column called label, or name one with --label.")
