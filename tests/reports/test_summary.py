@@ -67,6 +67,17 @@ def test_a_comma_in_a_name_is_no_separator_but_one_between_names_is():
     assert cells(sortal.summary(pl.DataFrame({"predicted": ["Pay, Team", "Pay", "Team"]}))) == {"Pay": 2, "Team": 2}
 
 
+@pytest.mark.parametrize("separator", ",;")
+def test_a_name_with_the_separator_in_it_stays_whole_among_others(separator):
+    name = f"Bills{separator} fees"
+    frame = pl.DataFrame({"predicted": [name, f"{name}{separator}Post", "Post"]})
+    assert cells(sortal.summary(frame)) == cells(sortal.summary(frame, multi_label=separator)) == {name: 2, "Post": 2}
+
+
+def test_categories_that_are_only_found_together_are_counted_apart():
+    assert cells(sortal.summary(pl.DataFrame({"predicted": ["a;b", "c"]}))) == {"a": 1, "b": 1, "c": 1}
+
+
 def test_sentiment_is_counted_for_each_theme():
     felt = ["Job > Sick pay: positive; Job > Pay: negative", "Job > Pay: negative"]
     frame = pl.DataFrame({"predicted": ["Job > Sick pay;Job > Pay", "Job > Pay"], "sentiments": felt})

@@ -1,7 +1,8 @@
 """Which categories each row of a sorted table has. A table has few distinct answers, so each is read only once."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -14,7 +15,7 @@ from sortal import limits
 from sortal.codebook import STEP, ancestors_of, levels_of
 from sortal.errors import LimitError
 from sortal.reports.summaries.groups import commonest_spellings, distinct
-from sortal.tables.label_cells import labels_in
+from sortal.tables.label_cells import label_key, labels_in
 
 NO_CATEGORY, NO_ANSWER = "(no category)", "(no answer)"
 SENTIMENTS = ("positive", "neutral", "mixed", "negative")
@@ -89,21 +90,39 @@ class Coding:
 def find_separator(cells: pl.Series) -> str | None:
     """What stands between several categories in a cell, if the parts that it leaves turn up in other cells too."""
     typed = cells.unique().drop_nulls()
+    if typed.str.contains(r";\S").any():  # as we write it, and as no name has it
+        return ";"
+    alone = set(typed.str.strip_chars())
     for separator in ";|,":
-        if joined := typed.filter(typed.str.contains(separator, literal=True)).head(5_000).to_list():
-            split = [{part.strip() for part in cell.split(separator)} for cell in joined]
-            alone, seen = set(typed.str.strip_chars()), Counter(part for parts in split for part in parts)
-            if separator == ",":  # names often have commas of their own
-                if 2 * sum(parts <= alone for parts in split) > len(split):
-                    return separator
-            elif any(part in alone or count > 1 for part, count in seen.items()):
+        joined = typed.filter(typed.str.contains(separator, literal=True)).head(5_000)
+        split = [
+            set(names)
+            for names in split_names(joined, separator, _whole_names(typed.head(5_000), separator))
+            if len(names) > 1
+        ]
+        seen = Counter(part for parts in split for part in parts)
+        if separator == ",":  # names often have commas of their own
+            if 2 * sum(parts <= alone for parts in split) > len(split):
                 return separator
+        elif any(part in alone or count > 1 for part, count in seen.items()):
+            return separator
     return None
 
 
-def split_names(typed: pl.Series, separator: str | None) -> list[list[str]]:
-    """The names in each cell."""
-    return [list(labels_in(cell, separator, ()) or ()) for cell in typed]
+def split_names(typed: pl.Series, separator: str | None, known: Collection[str] | None = None) -> list[list[str]]:
+    """The names in each cell. `known` are keys of names that stay whole; by default the cells show which."""
+    known = _whole_names(typed, separator) if known is None else known
+    return [list(labels_in(cell, separator, known) or ()) for cell in typed]
+
+
+def _whole_names(typed: pl.Series, separator: str | None) -> set[str]:
+    """Keys of names such as "Bills, fees and tax": a space follows the separator, and the parts are never apart."""
+    if not separator or not typed.str.contains(f"{separator} ", literal=True).any():
+        return set()
+    runs = {run.strip() for cell in typed for run in re.split(f"{re.escape(separator)}(?! )", cell)}
+    keys = {label_key(run): {label_key(part) for part in run.split(separator)} for run in runs}
+    seen = Counter(part for parts in keys.values() for part in parts)
+    return {key for key, parts in keys.items() if len(parts) > 1 and all(seen[part] == 1 for part in parts)}
 
 
 def _named(typed: pl.Series, counts: list[int], separator: str | None) -> list[list[str]]:

@@ -12,6 +12,7 @@ from sortal.evaluation.shares import Guesses, differ, is_too_even
 from sortal.reports.summaries.coding import NO_CATEGORY, split_names
 from sortal.reports.summaries.groups import commonest_spellings
 from sortal.reports.summaries.sheet import SortedSheet
+from sortal.tables.label_cells import label_key
 
 FEWEST_LABELS = 30
 _MOST_LABELS, _LONGEST_TEXT = 2_000, 2_000
@@ -101,7 +102,10 @@ def _guessed(sheet: SortedSheet, labelled: np.ndarray, others: np.ndarray, estim
 def _own_guesses(sheet: SortedSheet, rows: np.ndarray, truth: np.ndarray) -> np.ndarray | None:
     """The column `predicted`, unless it agrees with the labels so often that it must have seen them."""
     assert sheet.guessed is not None
-    coding, cells = sheet.coding, split_names(sheet.guessed.gather(rows).fill_null(""), sheet.coding.separator)
+    coding = sheet.coding
+    cells = split_names(
+        sheet.guessed.gather(rows).fill_null(""), coding.separator, set(map(label_key, coding.categories))
+    )
     typed = list({name for names in cells for name in names})
     spelt = commonest_spellings(typed + coding.categories, [0] * len(typed) + [1] * len(coding.categories))
     spelling = dict(zip(typed, spelt, strict=False))
