@@ -80,3 +80,15 @@ def test_the_short_cut_for_large_files_changes_nothing(command, monkeypatch, sep
 
 def test_a_table_that_is_not_sorted_yet_is_refused(command, examples):
     assert "sortal classify" in command("summary", examples / "tickets.csv").err
+
+
+def test_quotes_come_from_the_column_that_was_sorted(command, tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "Notes,What happened?,predicted,confidence,because,review\n"
+        'we rang them back today,The invoice is all wrong,billing,0.9,"invoice (bill), wrong [billing]",\n'
+        "we wrote to them twice,My parcel is very late,delivery,0.9,parcel [delivery],\n"
+    )
+    assert command("summary", "a.csv", "-o", "a.html").status == 0
+    page = (tmp_path / "a.html").read_text()
+    assert "My parcel is very late" in page
+    assert "we wrote" not in page

@@ -13,12 +13,19 @@ from sortal.reports.summaries.coding import NO_ANSWER, NO_CATEGORY, Coding, find
 from sortal.reports.summaries.groups import PERIODS, Grouping
 from sortal.reports.summaries.labels import find_labels
 from sortal.tables.amounts import as_amounts
-from sortal.tables.columns import find_column, required_columns, text_columns, texts_of
+from sortal.tables.columns import (
+    columns_after_answers,
+    earlier_answers,
+    find_column,
+    required_columns,
+    text_columns,
+    texts_of,
+)
 from sortal.tables.dates import DateOrder, as_dates
 from sortal.tables.table import Reading, Table, as_strings
 
 _SAYS_NOTHING = ["empty text", "not an answer"]  # in the column `review`
-_NAMED_CELLS = 3
+_NAMED_CELLS, _CITING_ROWS = 3, 200
 _SHORTEST_TEXTS = 15  # bytes, on average
 
 
@@ -72,7 +79,8 @@ class SortedSheet:
         except InputError:
             if reading.text:
                 raise
-            return None
+            if not (columns := self._cited_columns()):
+                return None
         first = self.table.strings(columns[0]).head(1_000)
         # Where the texts have been taken out, a column such as Region is the most like them.
         is_codes = first.n_unique() < len(first) / 10 and first.str.len_bytes().sum() < _SHORTEST_TEXTS * len(first)
@@ -91,6 +99,25 @@ class SortedSheet:
     def is_counted(self) -> np.ndarray:
         """The rows that shares are of."""
         return self.coding.is_answer[self.coding.answers] & self.is_row
+
+    def _cited_columns(self) -> list[str]:
+        """Among several columns of prose, the one that was sorted has the words that `because` gives."""
+        if not (because := self._answer_column("because")):
+            return []
+        reasons = self.table.strings(because).head(_CITING_ROWS).str.replace_all(r"\(.*?\)|\[.*", "")
+        words = reasons.str.to_lowercase().str.extract_all(r"\w{3,}").to_list()
+        ours = {*earlier_answers(self.table), *columns_after_answers(self.table)}
+        found = {
+            cells.name: sum(
+                word in cell
+                for some, cell in zip(words, cells.head(_CITING_ROWS).fill_null("").str.to_lowercase(), strict=True)
+                for word in some
+            )
+            for cells in self.table.frame
+            if cells.dtype == pl.String and cells.name not in ours
+        }
+        best = max(found, key=found.__getitem__, default=None)
+        return [best] if best and 3 * found[best] > sum(map(len, words)) else []
 
     def _answer_column(self, name: str) -> str | None:
         """Ours has a prefix if the table had a column of that name before it was sorted."""
