@@ -4,7 +4,7 @@ import polars as pl
 
 from sortal.tables.table import as_strings
 
-_ORNAMENT = r"[\p{Sc}\s'’%]|^(?:EUR|USD|GBP|CHF)|(?:EUR|USD|GBP|CHF)$"
+_ORNAMENT = r"[A-Z]{1,2}\$|[\p{Sc}\s'’%]|^(?:EUR|USD|GBP|CHF)|(?:EUR|USD|GBP|CHF)$"
 _POINTED = r"^[+-]?(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d*)(?:\.\d*)?(?:[eE][+-]?\d+)?$"
 _WITH_COMMA = r"^[+-]?(?:\d{1,3}(?:\.\d{3})+|\d*)(?:,\d*)?(?:[eE][+-]?\d+)?$"
 
@@ -24,7 +24,7 @@ def as_amounts(cells: pl.Series, decimal_comma: bool = False) -> pl.Series:
 
 def _read(typed: pl.Series, decimal_comma: bool) -> pl.Series:
     bare = typed.str.replace_all(_ORNAMENT, "").str.replace("−", "-").str.replace(r"^\((.+)\)$", "-$1")
-    bare = bare.str.replace(r"^([+-]?0),", "${1}0000,")  # 0,125 cannot be thousands
+    bare = bare.str.replace(r"^([+-]?0)([.,])", "${1}0000${2}")  # 0,125 and 0.125 cannot be thousands
     pointed, with_comma = bare.str.contains(_POINTED), bare.str.contains(_WITH_COMMA)
     if (with_comma.sum(), decimal_comma) > (pointed.sum(), False):
         pointed, with_comma = pointed & ~with_comma, with_comma

@@ -13,7 +13,8 @@ from sortal.tables.table import as_strings
 DateOrder = Literal["dmy", "mdy"]
 
 _ZONE = r"(?:Z|(?-i:[A-Z]{3,4})\b)?(?:[+-][\d:]+)?"
-_TIME = r"(?i)(?:T|,?\s*(?:at\s)?\b)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]m)?\s*" + _ZONE
+_HALF = r"\s*[ap]\.? ?m\b\.?"
+_TIME = r"(?i)(?:T|,?\s*(?:at\s)?\b)\d{1,2}" + rf"(?::\d\d(?::\d\d(?:[.,]\d+)?)?(?:{_HALF})?|{_HALF})\s*" + _ZONE
 _YEAR_FIRST = re.compile(r"([12]\d{3})(?:[-/.年] ?|(?=\d{4}$))(\d\d?)(?:[-/.月] ?)?(\d\d?)?[日.]?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _MONTH_AND_YEAR = re.compile(r"(\d\d?)[-/.](\d{4})")
