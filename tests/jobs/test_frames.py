@@ -54,3 +54,21 @@ def test_lists_of_labels_mean_several_categories():
 def test_what_is_no_frame_is_refused():
     with pytest.raises(InputError, match="DataFrame, not a list"):
         sortal.classify(TEXTS, categories=["a", "b"])
+
+
+def test_pandas_periods_bins_and_ordered_categories_are_groups_in_their_order():
+    frame = pd.DataFrame(
+        {
+            "month": pd.PeriodIndex(["2026-02", "2026-01", None], freq="M"),
+            "age": pd.cut([70, 7, 100], [5, 10, 99]),
+            "urgency": pd.Categorical(["high", "low", None], ["low", "mid", "high"], ordered=True),
+            "predicted": ["a", "a", None],
+        }
+    )
+    groups = {by: sortal.summary(frame, by=by)[by].tolist() for by in frame.columns[:3]}
+    assert groups == {"month": ["2026-01", "2026-02"], "age": ["(5, 10]", "(10, 99]"], "urgency": ["low", "high"]}
+
+
+def test_texts_are_found_in_a_categorical_column():
+    frame = pl.DataFrame({"id": range(5), "Comment": pl.Series(TEXTS, dtype=pl.Categorical)})
+    assert sortal.classify(frame, ["invoice", "parcel"], **QUICK)["predicted"][:2].to_list() == ["parcel", "invoice"]

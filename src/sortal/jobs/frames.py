@@ -135,7 +135,16 @@ def as_table(frame: Any) -> Table:
 
 
 def _as_series(name: str, cells: Any) -> pl.Series:
-    """polars' own conversion needs pyarrow, and refuses a column of mixed types, which spreadsheets often give."""
+    """polars' own conversion needs pyarrow, and refuses a column of mixed types, which spreadsheets often give.
+
+    It also loses the order of categories, and has no periods or intervals.
+    """
+    if str(cells.dtype).startswith(("period", "interval")):
+        cells = cells.astype("category")
+    if cells.dtype == "category" and cells.cat.categories.dtype.kind not in "iufbM":
+        names = pl.Series(name, list(map(str, cells.cat.categories)), pl.String)
+        codes = pl.Series(cells.cat.codes.to_numpy()).replace(-1, None)
+        return (names.cast(pl.Enum(names.unique(maintain_order=True))) if cells.cat.ordered else names).gather(codes)
     try:
         return pl.from_pandas(cells).rename(name)  # type: ignore[return-value,arg-type]
     except (ImportError, TypeError, ValueError, OverflowError, NotImplementedError):

@@ -13,6 +13,7 @@ _PREFIX = "sortal_"
 # Two letters of a script that is written without spaces, or two that start a word.
 _WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{2}|(?:^|\s)\p{L}[\p{L}\p{M}]"
 _PROSE_WORDS = 3
+_STRINGS = (pl.String, pl.Categorical, pl.Enum)
 _SUBJECTS, _BODIES = ("subject", "summary", "title"), ("description", "body")
 
 
@@ -59,8 +60,8 @@ def text_columns(table: Table, reading: Reading) -> list[str]:
     if "text" in map(name_key, table.header) or len(inner) == 1:
         return [find_column(table, "text") or inner[0]]
     not_texts = {*LABEL_NAMES, *map(name_key, [*reading.labels, *earlier_answers(table)])}
-    strings = [name for name, dtype in table.frame.schema.items() if dtype == pl.String] + fields
-    words = {name: _mean_words(table.cells(name)) for name in strings if name_key(name) not in not_texts}
+    strings = [name for name, dtype in table.frame.schema.items() if dtype in _STRINGS] + fields
+    words = {name: _mean_words(table.strings(name)) for name in strings if name_key(name) not in not_texts}
     prose = [name for name, count in words.items() if count >= _PROSE_WORDS]
     prose = prose or [name for name, count in words.items() if count >= 0.5 or table.frame.width == 1]
     if table.frame.is_empty() and len(prose) != 1:
