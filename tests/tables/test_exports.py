@@ -183,3 +183,9 @@ def test_a_web_pages_table_is_read_whatever_the_file_is_called(saved):
 def test_a_format_that_is_not_read_is_named(saved, content, name, message):
     with pytest.raises(InputError, match=message):
         read_table(saved(content, name))
+
+
+def test_pandas_own_types_in_parquet_can_be_written_as_csv(tmp_path):
+    FRAME.assign(band=pd.interval_range(0, 3)).to_parquet(tmp_path / "a.parquet")
+    write_table([Addition(read_table(tmp_path / "a.parquet"), pl.DataFrame({"predicted": TEXTS}))], tmp_path / "a.csv")
+    assert json.loads(pl.read_csv(tmp_path / "a.csv")["band"][0]) == {"left": 0, "right": 1}

@@ -26,7 +26,7 @@ def read_parquet(source: Path | BinaryIO, name: str) -> Iterator[Table]:
         done = 0
         for batch in track(batches if n_rows else [None], f"Reading {name}", -(-n_rows // _BATCH_ROWS)):
             rows = pa.Table.from_batches([] if batch is None else [batch], schema)
-            frame = pl.DataFrame([*_counted_index(schema, n_rows, done, len(rows)), *pl.DataFrame(rows)])
+            frame = pl.DataFrame([*_counted_index(schema, n_rows, done, len(rows)), *map(_stored, pl.DataFrame(rows))])
             yield replace(Table.of(name, frame, done + 1), arrow=rows)
             done += len(rows)
     except (pa.ArrowException, OSError, UnicodeError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
@@ -48,6 +48,11 @@ def _folder(folder: Path) -> tuple[Any, Iterable[Any], int]:
     parts = dataset.dataset(folder, unify_schemas(schemas, promote_options="permissive"), partitioning="hive")
     batches = parts.to_batches(batch_size=_BATCH_ROWS, batch_readahead=1, fragment_readahead=1)
     return parts.schema, batches, parts.count_rows()
+
+
+def _stored(cells: pl.Series) -> pl.Series:
+    """A type of another library, such as pandas' periods, as the plain values that the file has for it."""
+    return cells.ext.storage() if isinstance(cells.dtype, pl.BaseExtension) else cells
 
 
 def _counted_index(schema: Any, n_rows: int, start: int, count: int) -> Iterator[pl.Series]:
