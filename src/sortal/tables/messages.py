@@ -31,8 +31,8 @@ _EARLIER_MAIL = rf"\n[ \t]*(?:{_DIVIDER}|{_MAIL_HEADER}|{_ATTRIBUTION}[ \t\r]*(?
 # Some exports turn line breaks into spaces. With no start of a line to go by, only the surest signs count.
 _EARLIER_MAIL_IN_LINE = (
     rf"(?:{_DIVIDER}|##- [^#\n]+ -##"
-    rf"|\b(?:On|Am|Le|El|Il|Em|Op|Den) [^\n.!?]{{0,12}}\d[^\n@]{{0,100}}@[^\s>]+> ?{_WROTE} ?:"
-    r"|\bFrom: [^\n]{1,100} Sent: [^\n]{1,100} To: )(?s:.*)"
+    rf"|(?-u:\b)(?:On|Am|Le|El|Il|Em|Op|Den) [^\n.!?]{{0,12}}\d[^\n@]{{0,100}}@[^\s>]+> ?{_WROTE} ?:"
+    r"|(?-u:\b)From: [^\n]{1,100} Sent: [^\n]{1,100} To: )(?s:.*)"
 )
 _FORWARDED = r"(?i)forwarded message|\sSubject: *Fwd?:"
 _MAY_HAVE_MORE = r"[<>\n]|&[#a-zA-Z0-9]+;|--[ OUM]|##-| Sent: "
