@@ -48,14 +48,14 @@ def save_xls(path):
     book.save(str(path))
 
 
-def save_ods(path):
+def save_ods(path, cells=tuple(cell for *_, cell in CELLS)):
     def cell(inside):
         return f"<table:table-cell {inside}</text:p></table:table-cell>"
 
     def strings(texts, more=""):
         return "".join(cell(f'{more} office:value-type="string"><text:p>{text}') for text in texts)
 
-    first = strings("a", 'table:number-rows-spanned="2"') + strings(["late"]) + "".join(cell(c) for *_, c in CELLS)
+    first = strings("a", 'table:number-rows-spanned="2"') + strings(["late"]) + "".join(map(cell, cells))
     rows = [strings(HEADER), first, "<table:covered-table-cell/>" + strings(NOTES[1:-1])]
     spaces = (
         f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text", "calcext")
@@ -85,6 +85,20 @@ def test_cells_reach_a_csv_file_as_the_sheet_shows_them_and_a_merged_label_cover
     assert second[:8] == [cell or "" for cell in NOTES]
     examples = read_examples(path)
     assert (examples.labels, examples.table.frame["day"][0]) == (["a", "a"], datetime.date(2026, 3, 3))
+
+
+def test_an_ods_file_in_a_zip_is_read_and_its_amounts_keep_their_currency(tmp_path):
+    save_ods(
+        path := tmp_path / "a.ods",
+        [
+            f'office:value-type="currency" office:value="{n}"><text:p>{t}'
+            for n, t in [(-5.5, "-$5.50"), (1234.5, "1.234,50 €")]
+        ],
+    )
+    with ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.write(path, "a.ods")
+    _, first, _ = csv.reader(with_answers(tmp_path / "a.zip", "out.csv").read_text("utf-8-sig").splitlines())
+    assert first[2:4] == ["-$5.5", "1234.5 €"]
 
 
 @pytest.mark.parametrize(

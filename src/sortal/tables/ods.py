@@ -14,6 +14,7 @@ from sortal.tables.number_formats import BOOLEAN, EPOCH
 from sortal.tables.xlsx import parse_xml, read_strings
 
 _OFFICE, _TABLE = (f"{{urn:oasis:names:tc:opendocument:xmlns:{part}:1.0}}" for part in ("office", "table"))
+_AMOUNT = re.compile(r"([^\d.,]*)\d(?:[\d.,'\s]*\d)?([^\d.,]*)")
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
 
 
@@ -61,8 +62,7 @@ def _value(cell: Any) -> tuple[float | None, str] | None:
     if "error" in cell.values():
         return None, text
     if kind in ("float", "currency", "percentage"):
-        code = "0%" if kind == "percentage" else "0" * len(text) if re.fullmatch(r"0\d+", text) else "General"
-        return float(cell.get(_OFFICE + "value")), code
+        return float(cell.get(_OFFICE + "value")), "0%" if kind == "percentage" else _format_of(text)
     if kind == "date":
         moment = cell.get(_OFFICE + "date-value")
         days = (datetime.fromisoformat(moment).replace(tzinfo=None) - EPOCH) / timedelta(1)
@@ -72,3 +72,13 @@ def _value(cell: Any) -> tuple[float | None, str] | None:
         days = timedelta(whole_days, seconds, minutes=minutes, hours=hours) / timedelta(-1 if parts[1] else 1)
         return days, "h" if 0 <= days < 1 else "[h]:mm"
     return (float(cell.get(_OFFICE + "boolean-value") == "true"), BOOLEAN) if kind == "boolean" else None
+
+
+def _format_of(text: str) -> str:
+    """A format that keeps what a number's `text` adds to it: leading zeros, a currency or a unit."""
+    if text in ("TRUE", "FALSE"):
+        return BOOLEAN
+    if re.fullmatch(r"0\d+", text):
+        return "0" * len(text)
+    found = _AMOUNT.fullmatch(re.sub(r'[-−()"]', "", text))
+    return f'"{found[1]}"0"{found[2]}"' if found and any(found.groups()) else "General"

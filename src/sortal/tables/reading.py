@@ -160,7 +160,8 @@ class _Reader:
         members = archive.namelist()
         is_xlsx = "[Content_Types].xml" in members and any(re.search(r"workbook[^/]*\.xml$", each) for each in members)
         file.seek(0)
-        if is_xlsx or b"opendocument.spreadsheet" in file.read(128) or suffix_of(self.name) == ".ods":
+        is_ods = "content.xml" in members and b"opendocument.spreadsheet" in file.read(128)
+        if is_xlsx or is_ods or suffix_of(self.name) == ".ods":
             check_unpacked_size(sum(member.file_size for member in archive.infolist()), self.name)
             file.seek(0)
             yield self._workbook(file.read(), "xlsx" if is_xlsx else "ods")
