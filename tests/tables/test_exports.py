@@ -189,3 +189,12 @@ def test_pandas_own_types_in_parquet_can_be_written_as_csv(tmp_path):
     FRAME.assign(band=pd.interval_range(0, 3)).to_parquet(tmp_path / "a.parquet")
     write_table([Addition(read_table(tmp_path / "a.parquet"), pl.DataFrame({"predicted": TEXTS}))], tmp_path / "a.csv")
     assert json.loads(pl.read_csv(tmp_path / "a.csv")["band"][0]) == {"left": 0, "right": 1}
+
+
+def test_texts_that_parquet_stores_as_bytes_are_read_and_other_bytes_refused(tmp_path):
+    pl.DataFrame({"text": ["café".encode(), None], "photo": [b"\xff", None]}).write_parquet(
+        path := tmp_path / "a.parquet"
+    )
+    assert read_examples(path).texts.to_list() == ["café", ""]
+    with pytest.raises(InputError, match="bytes, not texts"):
+        read_examples(path, Reading(text=["photo"]))

@@ -79,8 +79,20 @@ def text_columns(table: Table, reading: Reading) -> list[str]:
 
 def texts_of(table: Table, columns: Sequence[str], *, as_typed: bool = False) -> pl.Series:
     """One text per row: its cells in `columns`, a line each. Only `as_typed` are markup and quoted mail left in."""
-    cells = [table.strings(column) if as_typed else own_words(table.strings(column)) for column in columns]
+    cells = [_typed(table, column) if as_typed else own_words(_typed(table, column)) for column in columns]
     return pl.select(pl.concat_str(cells, separator="\n").str.strip_chars()).to_series()
+
+
+def _typed(table: Table, column: str) -> pl.Series:
+    """Older writers of Parquet, such as Impala, store strings as bytes."""
+    if (cells := table.cells(column)).dtype != pl.Binary:
+        return table.strings(column)
+    try:
+        return cells.cast(pl.String).fill_null("")
+    except pl.exceptions.PolarsError as error:
+        raise InputError(
+            f"The column {column!r} of {table.name} has bytes, not texts. Choose another with --text."
+        ) from error
 
 
 def answer_columns(table: Table, texts: Sequence[str] = (), extra: Sequence[str] = ()) -> list[str]:
