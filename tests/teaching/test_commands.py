@@ -98,11 +98,27 @@ def test_half_a_teacher_is_refused(command, server, options):
     assert server.requests == []
 
 
-def test_the_review_page_asks_on_opening_and_then_only_when_told(command, server, tmp_path, monkeypatch):
+@pytest.fixture
+def review(command, server, tmp_path, monkeypatch):
     monkeypatch.setattr("sortal.annotation.worker.Worker.call", lambda _, work, *arguments: work(*arguments))
-    teacher = {"teacher": server.url, "teacher_model": "tiny", "budget": 10}
-    settings = Settings(categories="pay,team", encoder="none", **teacher)
-    labelling = Labelling("in.csv", tmp_path / "out.csv", settings, Activity())
+
+    def review(categories="pay,team"):
+        settings = Settings(categories=categories, encoder="none", teacher=server.url, teacher_model="tiny", budget=10)
+        return Labelling("in.csv", tmp_path / "out.csv", settings, Activity())
+
+    return review
+
+
+def test_the_review_page_knows_which_answers_may_calibrate_as_classify_does(command, review):
+    command("classify in.csv -o classified.csv")
+    for _ in ("at first", "after a restart"):
+        with review("pay,team,hours") as labelling:
+            assert len(labelling.project.refitter.caught_up().snapshot.taught.picked) == 8
+            assert rows_of(labelling.export().path) == rows_of("classified.csv")
+
+
+def test_the_review_page_asks_on_opening_and_then_only_when_told(review, server):
+    labelling = review()
     project = labelling.project
 
     def answered_by():
@@ -115,7 +131,7 @@ def test_the_review_page_asks_on_opening_and_then_only_when_told(command, server
 
     project.edit(lambda editor: editor.change("pay", Category("wages")))
     labelling.close()
-    project = (labelling := Labelling("in.csv", tmp_path / "out.csv", settings, Activity())).project
+    project = (labelling := review()).project
     assert answered_by() == {"label": 1, "teacher": 9, "model": 14} and len(server.labelled()) == 10
     listed = labelling.listings.page(labelling.listings.add(Query(show="teacher")), 0, 99)
     assert {(row.by, *row.categories) for row in listed} == {("teacher", "wages"), ("teacher", "team")}

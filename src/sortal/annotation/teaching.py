@@ -1,6 +1,6 @@
 """A teacher's answers as the journal keeps them, so that neither a refit nor a restart spends the budget again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sortal.annotation.categories import Categories
@@ -20,12 +20,12 @@ class Teaching:
     def from_record(cls, record: dict[str, Any], categories: Categories) -> "Teaching":
         entries = {path: Category(path, *fields) for path, fields in record["entries"].items()}
         choices = {int(key): choice for key, choice in record["choices"].items()}
-        return cls(categories, record["leaves"], TeacherAnswers(entries, choices))
+        return cls(categories, record["leaves"], TeacherAnswers(entries, choices, {*record.get("picked", ())}))
 
     def record(self) -> dict[str, Any]:
         entries = {path: [entry.description, entry.examples] for path, entry in self.answers.entries.items()}
         choices = {str(key): choice for key, choice in self.answers.choices.items()}
-        return {"leaves": self.leaves, "entries": entries, "choices": choices}
+        return {"leaves": self.leaves, "entries": entries, "choices": choices, "picked": sorted(self.answers.picked)}
 
     def following(self, now: Categories) -> "Teaching":
         """Under the names that the categories have `now`. An answer about one that was removed is dropped."""
@@ -38,7 +38,7 @@ class Teaching:
 
         choices = {key: kept for key, choice in self.answers.choices.items() if (kept := renamed(choice)) or not choice}
         leaves = [*renamed(dict.fromkeys(self.leaves))]
-        return Teaching(now, leaves, TeacherAnswers(renamed(self.answers.entries), choices))
+        return Teaching(now, leaves, replace(self.answers, entries=renamed(self.answers.entries), choices=choices))
 
     @property
     def is_current(self) -> bool:
