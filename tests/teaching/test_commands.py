@@ -143,3 +143,21 @@ def test_the_review_page_asks_on_opening_and_then_only_when_told(review, server)
     project.refitter.ask_teacher()
     assert answered_by() == {"label": 1, "teacher": 10, "model": 13}
     labelling.close()
+
+
+def test_after_an_outage_the_review_page_says_why_and_offers_the_teacher_until_it_answers(review, server):
+    server.fault = lambda request: len(server.requests) > 2 and (503, {"error": {"message": f"No {KEY}"}})
+    with review() as labelling:
+        project = labelling.project
+        assert project.refitter.caught_up()
+        with project.turn:  # an offer that came and went with each refit would move the buttons under the pointer
+            project.edit(lambda editor: editor.change("pay", Category("pay", "Wages")))
+            project.undo()
+            status = status_of(project)
+        assert status["fitting"] and status["teacher_to_ask"] and "503: No ***" in status["teacher_fault"]
+        server.requests, server.fault = server.requests[:2], lambda request: None
+        project.refitter.ask_teacher()
+        assert status_of(project)["teacher_to_ask"] is None
+        project.refitter.caught_up()
+        assert not any(status_of(project)[name] for name in ("teacher_to_ask", "teacher_fault"))
+    assert len(server.labelled()) == len({*server.labelled()}) == 10

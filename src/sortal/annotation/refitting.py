@@ -31,6 +31,7 @@ class Refitter:
 
     fit : the latest, or None if that failed, and then `notice` says why
     revision : the journal's when the latest fit began
+    teacher_fault : why the teacher gave no answers when it was last asked
     """
 
     def __init__(self, texts: pl.Series, labels: Labels, recipe: Recipe, other: list[int], activity: Activity) -> None:
@@ -46,7 +47,8 @@ class Refitter:
         if recipe.teacher and journal.teaching:
             then = labels.categories_after(journal.steps_before_teaching)
             self._teaching = Teaching.from_record(journal.teaching, then)
-        self._wants_teacher = bool(recipe.teacher) and not self._teaching
+        self._wants_teacher, self.teacher_fault = bool(recipe.teacher) and not self._teaching, ""
+        self._followed: Teaching | None = None  # the same, under the names of a later codebook
 
     @property
     def is_behind(self) -> bool:
@@ -66,7 +68,7 @@ class Refitter:
                 self.turn.wait_for(lambda: self.is_closed or self.is_behind or self._wants_teacher)
                 if self.is_closed:
                     return
-                snapshot, asks, self._wants_teacher = self.snapshot(), self._wants_teacher, False
+                snapshot, asks = self.snapshot(), self._wants_teacher
             self._refit(snapshot, asks)
 
     def caught_up(self) -> Fit | None:
@@ -81,7 +83,7 @@ class Refitter:
     @property
     def teacher_to_ask(self) -> str | None:
         """The teacher, if there is one and it has not answered for the categories as they now are."""
-        if self.fit and not self.is_behind and not self.fit.snapshot.taught:
+        if self._can_sort(self.labels.categories) and not self._wants_teacher and not self._taught():
             return self.recipe.teacher
         return None
 
@@ -91,7 +93,7 @@ class Refitter:
             if not self.recipe.teacher:
                 raise InputError("There is no teacher. Start sortal again with --teacher and --teacher-model.")
             self.labels.journal.note_asking()
-            self._wants_teacher = True
+            self._wants_teacher, self.teacher_fault = True, ""
             self.turn.notify_all()
 
     def close(self) -> None:
@@ -101,10 +103,13 @@ class Refitter:
         self.worker.close()
         self._sorter.close()
 
+    def _can_sort(self, categories: Categories) -> bool:
+        return len(categories.leaves) >= (1 if self.recipe.separator else 2)
+
     def _refit(self, snapshot: Snapshot, asks: bool) -> None:
         fit, notice = None, "Sorting starts once there are two categories."
         try:
-            if len(snapshot.categories.leaves) >= (1 if self.recipe.separator else 2):
+            if self._can_sort(snapshot.categories):
                 if asks:
                     snapshot = self._ask_teacher(snapshot)
                 with self.activity.doing("Learning" if self.fit else "Sorting the rows"):
@@ -118,6 +123,7 @@ class Refitter:
             notice = f"The fit failed, but your labels are safe: {error!r}"
         with self.turn:
             self.fit, self.notice, self.revision = fit, notice, snapshot.revision
+            self._wants_teacher &= not asks
             self.turn.notify_all()
 
     def _ask_teacher(self, snapshot: Snapshot) -> Snapshot:
@@ -126,17 +132,21 @@ class Refitter:
             with self.activity.doing("Asking the teacher"):
                 answers = self.worker.call(self.recipe.ask, self.texts, snapshot)
         except TeacherError as error:  # the table can still be sorted without it
-            log.warning(str(error))
+            self.teacher_fault = str(error)
+            log.info(self.teacher_fault)  # a warning would stay on the page after the teacher has answered
             return snapshot
         teaching = Teaching(snapshot.categories, snapshot.categories.leaves, answers)
         with self.turn:
             self.labels.journal.note_teaching(teaching.following(self.labels.categories).record())
-            self._teaching = teaching
+            self._teaching, self._followed = teaching, None
             return self.snapshot()
 
     def _taught(self) -> TeacherAnswers | None:
-        teaching = self._teaching.following(self.labels.categories) if self._teaching else None
-        return teaching.answers if teaching and teaching.is_current else None
+        if not self._teaching:
+            return None
+        if not self._followed or self._followed.categories is not self.labels.categories:
+            self._followed = self._teaching.following(self.labels.categories)
+        return self._followed.answers if self._followed.is_current else None
 
     def _fit_of(self, snapshot: Snapshot, learned: Learned) -> Fit:
         predicted = learned.columns["predicted"].cast(pl.String)

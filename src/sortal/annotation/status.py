@@ -37,6 +37,7 @@ def status_of(project: Project) -> dict[str, Any]:
             "moved": fit and fit.moved,
             "notice": refitter.notice,
             "teacher_to_ask": refitter.teacher_to_ask,
+            "teacher_fault": refitter.teacher_fault,
             "accuracy": check and check.accuracy,
             "sample": len(project.queue.sample()),
             "fewest_tested": FEWEST_TESTED,

@@ -37,7 +37,7 @@ watch(({ tasks }) => tasks, ({ tasks }) => {
   for (const bar of document.querySelectorAll("progress")) share ? (bar.value = share) : bar.removeAttribute("value");
 });
 
-watch(({ notices, table }) => [notices, table?.notice, table?.advice, table?.clashes, table?.teacher_to_ask], showNotices);
+watch(({ notices, table }) => [notices, table?.notice, table?.advice, table?.clashes, table?.teacher_to_ask, table?.teacher_fault], showNotices);
 
 function showNotices({ notices, table }) {
   const all = [...notices, table?.categories.length ? table.notice : "", table?.advice].filter(Boolean).map((text) => [text]);
@@ -47,7 +47,7 @@ function showNotices({ notices, table }) {
   }
   if (table?.teacher_to_ask) {
     const button = h("button.link", { onclick: () => orSay(askTable("teacher", {})) }, "Ask the teacher");
-    all.push([`Once your categories are ready, ${table.teacher_to_ask} can sort some rows into them.`, button]);
+    all.push([table.teacher_fault || `Once your categories are ready, ${table.teacher_to_ask} can sort some rows into them.`, button]);
   }
   const dismiss = (text) => (dismissed.add(text), showNotices(state));
   const notice = ([text, button]) =>
