@@ -209,3 +209,11 @@ def test_from_a_file_to_a_summary_in_a_narrow_window(visit, tmp_path):
     page.click("#close")
     page.get_by_role("button", name="a.csv", exact=True).click()
     expect(page.locator("#labelled")).to_have_text(count)
+
+
+def test_the_start_page_promises_privacy_only_without_a_teacher(visit):
+    page, _ = visit(None)
+    expect(page.locator("#drop")).to_contain_text("stays on this computer")
+    page, _ = visit(None, teacher="http://localhost:1/v1", teacher_model="tiny")  # it is never asked
+    expect(page.locator("#drop")).to_contain_text("sent to the teacher, tiny at localhost:1")
+    expect(page.locator("#drop")).not_to_contain_text("stays on this computer")

@@ -12,6 +12,7 @@ from sortal.annotation.status import status_of
 from sortal.errors import InputError
 from sortal.files import StrPath
 from sortal.jobs.labelling import Labelling, hold_journal, journal_of, output_for
+from sortal.jobs.recipe import SettingsRecipe
 from sortal.jobs.settings import Settings
 from sortal.jobs.uploads import Choices, Upload, Uploads
 from sortal.progress import log
@@ -90,7 +91,8 @@ class Workbench:
                 "output": None if self._is_upload else labelling.output.name,
                 "columns": labelling.project.other_columns,
             }
-        return {"table": table, "tasks": self.activity.tasks, "notices": list(self._notices.messages)}
+        notices, teacher = list(self._notices.messages), SettingsRecipe(self.settings).teacher
+        return {"table": table, "tasks": self.activity.tasks, "notices": notices, "teacher": teacher}
 
     def _take(self, labelling: Labelling, is_upload: bool) -> Labelling:
         self.sitting, self._is_upload, self.labelling = secrets.token_hex(4), is_upload, labelling

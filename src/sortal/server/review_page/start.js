@@ -1,7 +1,7 @@
 // The start page: a file, and which of its columns to sort.
 
 import { counted, fill, h, offer, page } from "./dom.js";
-import { ask, orSay, say, withQuery } from "./server.js";
+import { ask, orSay, say, watch, withQuery } from "./server.js";
 import { isShown, register } from "./views.js";
 
 let upload = null;
@@ -66,6 +66,10 @@ async function open(id, request) {
   if (await orSay(ask(`uploads/${id}/open`, request))) say("");
   page.startView.inert = false;
 }
+
+watch(({ teacher }) => teacher, ({ teacher }) => {
+  page.privacy.textContent = teacher ? `Its texts may be sent to the teacher, ${teacher}.` : "It stays on this computer.";
+});
 
 page.columnsForm.onsubmit = (event) => {
   event.preventDefault();
