@@ -6,6 +6,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from sortal.codebook import Codebook
+
 MARKUP = "🙂 <img src=x onerror=alert(1)> parcel and courier"
 TEXTS = ["My invoice is wrong", "The delivery is late", "I was billed twice", "Shipping took a month", "A lost box"]
 expect.set_options(timeout=30_000)
@@ -142,6 +144,20 @@ def test_the_codebook_is_reshaped_and_nothing_typed_is_lost(visit):
     says(page, page.locator("#undo").click, "Undone")
     expect(page.locator("#tree bdi")).to_have_text(["Money", "delivery"])
     assert bench.labelling.project.labels.categories["Money"].always == ["invoice", "VAT"]
+
+
+def test_what_was_typed_into_the_codebook_is_in_a_download_and_in_the_next_view(visit, tmp_path):
+    page, _ = visit(view="#codebook", fits=False)
+    page.click("#tree [data-key=billing]")
+    page.fill("#categoryDescription", "Sums and bills")
+    with page.expect_download() as download:
+        page.click("#addForm [data-download]")
+    download.value.save_as(tmp_path / "book.xlsx")
+    assert Codebook.read(tmp_path / "book.xlsx")["billing"].description == "Sums and bills"
+    page.fill("#categoryName", "Money")
+    page.click("#tabs [href='#label']")
+    expect(page.locator("#text")).to_be_focused()
+    says(page, "1", "as Money")
 
 
 def test_suggested_themes_are_taken_and_one_is_split(visit):

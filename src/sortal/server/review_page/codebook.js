@@ -4,7 +4,7 @@ import { STEP, counted, depthOf, figure, fill, h, isWithin, leafOf, lines, offer
 import { pick } from "./finder.js";
 import { askTable, orSay, state, watchTable, withQuery } from "./server.js";
 import { suggestThemes } from "./themes.js";
-import { go, isShown, register } from "./views.js";
+import { afterSaving, go, isShown, register } from "./views.js";
 
 let chosen = null; // the path in the form
 let saved = ""; // what the form held when it was filled
@@ -53,10 +53,12 @@ async function showForm(path) {
   showTree();
 }
 
-// What was typed into the form is saved before anything else is done. False means that it was refused.
+const isUnsaved = () => chosen !== null && JSON.stringify(entry()) !== saved;
+
+// False means that it was refused.
 async function save() {
   const changed = entry();
-  if (chosen === null || JSON.stringify(changed) === saved) return true;
+  if (!isUnsaved()) return true;
   if (!(await orSay(askTable("codebook/change", changed)))) return false;
   await showForm([changed.parent, changed.name.trim().split(/\s+/).join(" ")].filter(Boolean).join(STEP));
   return true;
@@ -96,8 +98,6 @@ async function load() {
   showForm(chosen);
 }
 
-const afterSaving = (action) => async () => (await save()) && action();
-
 page.addForm.onsubmit = add;
 page.newNames.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && add(event));
 page.categoryForm.onsubmit = (event) => (event.preventDefault(), save());
@@ -108,6 +108,7 @@ page.splitCategory.onclick = afterSaving(() => suggestThemes(chosen).then(() => 
 page.merge.onclick = afterSaving(merge);
 page.remove.onclick = afterSaving(remove);
 page.seeRows.onclick = afterSaving(() => go("rows", { category: chosen }));
+addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
 
 watchTable((table) => table.categories, () => isShown("codebook") && showTree());
 
@@ -116,6 +117,6 @@ register("codebook", {
     showTree();
     if (await save()) showForm(wish?.category ?? chosen);
   },
-  leave: save,
+  save,
   undone: () => showForm(chosen),
 });

@@ -9,7 +9,7 @@ import "./rows.js";
 import "./start.js";
 import { counted, fill, h, page } from "./dom.js";
 import { ask, askTable, download, orSay, poll, say, state, watch, watchTable } from "./server.js";
-import { currentView, followAddress, go } from "./views.js";
+import { afterSaving, currentView, followAddress, go } from "./views.js";
 
 const dismissed = new Set();
 
@@ -46,7 +46,7 @@ function showNotices({ notices, table }) {
     all.push([`The file and this page have different labels for ${counted(table.clashes, "row")}.`, button]);
   }
   if (table?.teacher_to_ask) {
-    const button = h("button.link", { onclick: () => orSay(askTable("teacher", {})) }, "Ask the teacher");
+    const button = h("button.link", { onclick: afterSaving(() => orSay(askTable("teacher", {}))) }, "Ask the teacher");
     all.push([table.teacher_fault || `Once your categories are ready, ${table.teacher_to_ask} can sort some rows into them.`, button]);
   }
   const dismiss = (text) => (dismissed.add(text), showNotices(state));
@@ -67,12 +67,12 @@ async function exportTable() {
   page.export.disabled = false;
 }
 
-page.undo.onclick = () => travel("undo");
-page.redo.onclick = () => travel("redo");
-page.close.onclick = () => orSay(ask("close", {}));
-page.export.onclick = exportTable;
+page.undo.onclick = afterSaving(() => travel("undo"));
+page.redo.onclick = afterSaving(() => travel("redo"));
+page.close.onclick = afterSaving(() => orSay(ask("close", {})));
+page.export.onclick = afterSaving(exportTable);
 for (const button of document.querySelectorAll("[data-download]")) {
-  button.onclick = () => orSay(download(button.dataset.download));
+  button.onclick = afterSaving(() => orSay(download(button.dataset.download)));
 }
 
 document.addEventListener("keydown", (event) => {
