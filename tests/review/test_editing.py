@@ -58,6 +58,28 @@ def test_a_split_keeps_the_labels_but_asks_for_finer_ones(start, labels_of):
     assert (labels.is_open[1], labels.is_read[1]) == (False, True)
 
 
+@pytest.mark.parametrize(
+    "act",
+    [
+        lambda sitting: edit(sitting, "change", "cards", Category("cards", parent="billing")),
+        lambda sitting: edit(sitting, "add", Codebook(["cards"]), "billing"),
+        lambda sitting: sitting.project.label([4], ["billing > cards"], may_add=True),
+    ],
+)
+def test_a_category_that_gets_a_single_part_does_not_lose_its_rows_to_it(start, tmp_path, act):
+    sitting = start(categories="billing,delivery,cards", fits=True)
+    assert "are now in “billing > billing”" in act(sitting)
+    assert sitting.project.refitter.caught_up().learned.columns["predicted"][1] == "billing > billing"
+    (book := book_of(sitting)).save(tmp_path / "book.csv")
+    sitting.project.undo()
+    assert book_of(sitting).paths == ["billing", "delivery", "cards"]
+    sitting.project.redo()
+    assert book_of(sitting) == book_of(start(categories="billing,delivery,cards")) == book
+    assert book_of(start(categories=str(tmp_path / "book.csv"))) == book
+    corrected = start(categories="billing,delivery,cards", labels={"Courier lost it": "billing > cards"})
+    assert {*book_of(corrected).paths} == {*book.paths}
+
+
 def test_a_saved_codebook_can_replace_the_first_and_its_later_edits_win(start, labels_of, tmp_path):
     sitting = start()
     edit(sitting, "change", "billing", Category("Money", "Bills", ["A wrong sum"]))

@@ -142,8 +142,8 @@ def test_the_codebook_is_reshaped_and_nothing_typed_is_lost(visit):
     expect(page.locator("#categoryName")).to_have_value("delivery")
     says(page, page.locator("#remove").click, "Removed “delivery”")
     says(page, page.locator("#undo").click, "Undone")
-    expect(page.locator("#tree bdi")).to_have_text(["Money", "delivery"])
-    assert bench.labelling.project.labels.categories["Money"].always == ["invoice", "VAT"]
+    expect(page.locator("#tree bdi")).to_have_text(["Money", "Money", "delivery"])
+    assert bench.labelling.project.labels.categories["Money > Money"].always == ["invoice", "VAT"]
 
 
 def test_what_was_typed_into_the_codebook_is_in_a_download_and_in_the_next_view(visit, tmp_path):

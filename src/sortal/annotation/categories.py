@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count
+from itertools import count, takewhile
 from typing import Any
 
-from sortal.annotation.journal import Names
+from sortal.annotation.journal import Names, Step
 from sortal.codebook import STEP, Category, Codebook, ancestors_of, leaves_of, levels_of
 from sortal.tables.header import name_key
 
@@ -75,6 +75,14 @@ class Categories:
             replace(each, name=levels_of(each.name)[-1], parent=above[-1] if above else None) for each, above in parts
         )
 
+    def after(self, step: Step) -> "Categories":
+        categories = self
+        for path, target in step.moves.items():
+            categories = categories.moved(path, target)
+        if step.entries:
+            categories = categories.with_fields(step.entries)
+        return categories.including(name for names, _ in step.labels for name in names or ())
+
     def including(self, paths: Iterable[str]) -> "Categories":
         """With each of `paths` that is new in any letter case, and its parents."""
         new = [path for path in paths if path not in self]
@@ -97,13 +105,21 @@ class Categories:
             return self
         path = self[path].name
         moving = {number: each for number, each in self.entries.items() if is_within(each.name, path)}
+        if target and name_key(target.rpartition(STEP)[0]) == name_key(path):
+            # It becomes a part of itself. Any parts that it has were put into a file after this move.
+            if target in self:
+                return self
+            moving = {self.number_of(path): self[path]}
         staying = replace(self, entries={number: each for number, each in self.entries.items() if number not in moving})
         if target is None:
             return staying
         above = ancestors_of(target)[-1:]
         staying = staying.including(above)
         target = STEP.join([*(staying[each].name for each in above), levels_of(target)[-1]])
-        entries, merged = self.entries | staying.entries, dict(self.merged)
+        # A parent that is new stands where the category stood.
+        earlier = dict(takewhile(lambda item: item[1].name != path, self.entries.items()))
+        added = {number: each for number, each in staying.entries.items() if number not in self.entries}
+        entries, merged = earlier | added | self.entries, dict(self.merged)
         places: dict[str, str] = {}
         for number, entry in sorted(moving.items(), key=lambda item: len(item[1].name)):
             parent, _, name = entry.name.rpartition(STEP)

@@ -1,13 +1,15 @@
 """The edits that a person can make to a codebook, each checked and put as one step."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sortal import limits
 from sortal.annotation.categories import Categories, is_within
 from sortal.annotation.journal import Step
+from sortal.annotation.labels import Labels
 from sortal.codebook import STEP, Category, Codebook, levels_of
 from sortal.errors import InputError, LimitError
 
@@ -96,6 +98,22 @@ class Editor:
             raise InputError(f"{path!r} cannot go into itself, or into what is under it. Choose another category.")
         for moved in self.categories.moved(path, target).paths:
             self.usable(moved)
+
+
+def keeping_own_rows(step: Step, labels: Labels) -> Step:
+    """A parent's rows all go to its parts. So one in use that `step` gives a single part becomes a second part."""
+    before, after = labels.categories, labels.categories.after(step)
+    if after is before:
+        return step
+    parts = Counter(path.rpartition(STEP)[0] for path in after.paths)
+    counts, moves = labels.counts(labels.rows["code"]), {}
+    for path in before.leaves:
+        own = f"{path}{STEP}{levels_of(path)[-1]}"
+        is_in_use = counts[path] or _changes(before[path], Category(path))
+        if is_in_use and parts[path] == 1 and own not in after:
+            moves[path] = own
+    kept = f". The rows of {_quoted(list(moves))} are now in {_quoted(list(moves.values()))}" if moves else ""
+    return replace(step, summary=step.summary + kept, moves={**moves, **step.moves})
 
 
 def _joined(first: Category, second: Category) -> Category:

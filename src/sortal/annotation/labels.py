@@ -135,12 +135,7 @@ class Labels:
         return ~(self.copies.with_copies(is_settled) | self.rows["skipped"] | self.copies.is_empty)
 
     def _apply(self, step: Step) -> None:
-        earlier = self.categories
-        for path, target in step.moves.items():
-            self.categories = self.categories.moved(path, target)
-        if step.entries:
-            self.categories = self.categories.with_fields(step.entries)
-        self.categories = self.categories.including(name for names, _ in step.labels for name in names or ())
+        earlier, self.categories = self.categories, self.categories.after(step)
         split, skipped = self._split_since(earlier), self.copies.rows_of(filter(None, [step.skipped]))
         labelled = [self.copies.rows_of(digests) for _, digests in step.labels]
         rows = np.concatenate([split, skipped, *labelled])

@@ -10,7 +10,7 @@ import numpy as np
 from sortal.annotation.activity import Activity
 from sortal.annotation.advising import Adviser
 from sortal.annotation.categories import Categories
-from sortal.annotation.editing import Editor
+from sortal.annotation.editing import Editor, keeping_own_rows
 from sortal.annotation.fitting import Recipe
 from sortal.annotation.journal import Journal, Names, Step
 from sortal.annotation.labels import Labels
@@ -145,7 +145,7 @@ class Project:
     def _add(self, step: Step) -> str:
         if self.refitter.is_closed:
             raise InputError("This table has been closed. Reload the page.")
-        self.labels.add(step)
+        self.labels.add(step := keeping_own_rows(step, self.labels))
         self.undone = []
         self.turn.notify_all()
         return step.summary
