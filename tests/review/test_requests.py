@@ -122,6 +122,26 @@ def test_an_upload_is_previewed_kept_privately_and_opened_again(client, tmp_path
     assert [each["name"] for each in client.get("uploads").json()["tables"]] == ["next.csv"]
 
 
+def test_a_new_table_begins_with_the_labels_that_came_in_the_earlier_file_too(client):
+    first = client.post("uploads?name=first.csv", content=CSV).json()["id"]
+    opened = client.post(f"uploads/{first}/open", json={"choices": {"text": ["Comment"], "label": "category"}})
+    table = f"tables/{opened.json()['status']['table']['sitting']}"
+    client.post(f"{table}/codebook/change", json={"path": "B", "name": "money"})
+    upload(client, "next.csv", "Comment\nThe invoice is wrong\nHello there\n", continuing=first)
+    labelled = {each["path"]: each["labelled"] for each in client.get("status").json()["table"]["categories"]}
+    assert labelled == {"billing": 0, "delivery": 0, "A": 0, "money": 1}
+
+
+def test_a_failed_try_to_begin_with_earlier_work_leaves_none_of_it(client):
+    first, second = (client.post("uploads?name=in.csv", content=CSV).json()["id"] for _ in range(2))
+    opened = client.post(f"uploads/{first}/open", json={"choices": {"text": ["Comment"], "multi_label": ";"}})
+    table = f"tables/{opened.json()['status']['table']['sitting']}"
+    client.post(f"{table}/label", json={"row": 0, "categories": ["billing", "delivery"]})
+    afresh = {"choices": {"text": ["Comment"]}}
+    assert client.post(f"uploads/{second}/open", json=afresh | {"continuing": first}).status_code == 400
+    assert client.post(f"uploads/{second}/open", json=afresh).json()["status"]["table"]["labelled"] == 0
+
+
 def test_a_file_that_cannot_be_used_is_refused_and_leaves_no_copy(open_bench, client_of, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "UPLOAD_BYTES", 100)
     with open_bench() as bench:

@@ -2,12 +2,14 @@
 
 import json
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from sortal.errors import InputError
+from sortal.files import replacing
 
 Names = tuple[str, ...]
 
@@ -60,7 +62,7 @@ class Journal:
         self._is_torn = content[-1:] not in (b"", b"\n")
 
     def add(self, step: Step) -> None:
-        self._append({name: value for name, value in vars(step).items() if value or name == "in_file"})
+        self._append(_record(step))
 
     def undo(self) -> None:
         self._append({"action": "undo"})
@@ -76,7 +78,7 @@ class Journal:
         self._append({"action": "teach", **teaching})
 
     def _append(self, record: dict[str, Any]) -> None:
-        line = b"\n" * self._is_torn + json.dumps(record).encode() + b"\n"
+        line = b"\n" * self._is_torn + _line(record)
         size, self._is_torn = self.path.stat().st_size if self.path.exists() else 0, True
         try:
             with self.path.open("ab") as file:
@@ -105,6 +107,20 @@ class Journal:
         elif record["action"] != "ask":
             self.steps.append(_step(record))
         self.revision += record["action"] not in ("export", "skip")
+
+
+def begin_journal(path: Path, steps: Iterable[Step]) -> None:
+    """Replace whatever is at `path` by a journal of just these steps."""
+    with replacing(path, or_beside=False) as temporary:
+        temporary.write_bytes(b"".join(_line(_record(step)) for step in steps))
+
+
+def _record(step: Step) -> dict[str, Any]:
+    return {name: value for name, value in vars(step).items() if value or name == "in_file"}
+
+
+def _line(record: dict[str, Any]) -> bytes:
+    return json.dumps(record).encode() + b"\n"
 
 
 def _step(record: dict[str, Any]) -> Step:

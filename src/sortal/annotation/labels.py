@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from enum import IntEnum
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,15 +50,14 @@ class Labels:
 
     def __init__(self, examples: Examples, categories: Categories, journal: Journal, multi_label: bool) -> None:
         self.journal, self.multi_label, self.copies = journal, multi_label, Copies(examples.typed_texts)
-        cells = examples.labels or [None] * len(examples.texts)
-        self.in_file = [cell if cell is None else tuple(cell) if multi_label else (cell,) for cell in cells]
+        self.in_file = _in_file(examples)
         distinct = {cell for cell in self.in_file if cell is not None}
         self.categories = categories.including(sorted({name for cell in distinct for name in cell}, key=name_key))
         self._codes: dict[tuple[int, ...] | None, int] = {None: 0}
         self._named: tuple[Categories, list[Names | None]] = self.categories, []
         codes = {None: 0} | {cell: self.code_of(cell) for cell in distinct}
         self.given = np.array([codes[cell] for cell in self.in_file], np.int32)
-        self.rows = np.zeros(len(cells), _ROW)
+        self.rows = np.zeros(len(self.in_file), _ROW)
         self.rows["code"] = self.given
         self._history: list[_Before] = []
         for step in journal.steps:
@@ -168,6 +168,20 @@ class Labels:
                 self.rows["rival"][row] = in_file
             elif _keys(self.in_file[row] or ()) not in map(_keys, step.in_file.get(self.copies.digests[row], ())):
                 self.rows[row] = (in_file, Source.FILE, len(self._history), on_page, False)
+
+
+def file_as_step(examples: Examples) -> Step:
+    """The labels that came in a file, for the journal of another table."""
+    copies, texts = Copies(examples.typed_texts), dict[Names | None, list[str]]()
+    for names, digest, is_empty in zip(_in_file(examples), copies.digests, copies.is_empty, strict=True):
+        if names is not None and not is_empty:
+            texts.setdefault(names, []).append(digest)
+    return Step("label", f"Took the labels of {Path(examples.table.name).name}", list(texts.items()), {})
+
+
+def _in_file(examples: Examples) -> list[Names | None]:
+    cells = examples.labels or [None] * len(examples.texts)
+    return [cell if cell is None else (cell,) if isinstance(cell, str) else tuple(cell) for cell in cells]
 
 
 def _keys(names: Iterable[str]) -> set[str]:

@@ -3,13 +3,14 @@
 import json
 import re
 import secrets
-import shutil
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from platformdirs import user_data_path
 
+from sortal.annotation.journal import Journal, Step, begin_journal
+from sortal.annotation.labels import file_as_step
 from sortal.errors import InputError
 from sortal.files import replacing
 from sortal.jobs.labelling import journal_of, output_for
@@ -62,10 +63,15 @@ class Upload:
         with replacing(self.folder / "choices.json") as temporary:
             temporary.write_text(json.dumps(asdict(choices)), encoding="utf-8")
 
-    def take_work_from(self, earlier: "Upload") -> None:
-        """Begin with the codebook of `earlier`, and its labels for the texts that both have."""
-        if earlier != self and self.choices is None and journal_of(earlier.output).exists():
-            shutil.copyfile(journal_of(earlier.output), journal_of(self.output))
+    def begin(self, steps: list[Step]) -> None:
+        begin_journal(journal_of(self.output), steps)
+
+    def work(self, settings: Settings) -> list[Step]:
+        """Its codebook and labels, for another table to begin with. That has its own exports and teacher's answers."""
+        steps, choices = Journal(journal_of(self.output)).steps, self.choices
+        if choices and choices.label:
+            return [file_as_step(choices.applied_to(settings).read(self.path)), *steps]
+        return steps
 
     def described(self) -> dict[str, Any]:
         changed = max(path.stat().st_mtime for path in self.folder.iterdir())

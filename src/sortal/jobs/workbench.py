@@ -59,8 +59,8 @@ class Workbench:
         upload = self.uploads[name]
         with self._opening, self.activity.doing(f"Opening {upload.path.name}"):
             self.close()
-            if continuing:
-                upload.take_work_from(self.uploads[continuing])
+            if upload.choices is None:  # which also clears what a failed try has left
+                upload.begin(self.uploads[continuing].work(self.settings) if continuing else [])
             settings = choices.applied_to(self.settings)
             labelling = Labelling(upload.path, upload.output, settings, self.activity, reads_labels=bool(choices.label))
             self._take(labelling, True)
