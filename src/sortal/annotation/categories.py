@@ -69,6 +69,10 @@ class Categories:
                 names[self.entries[number].name] = None
         return tuple(names)
 
+    def branch(self, path: str) -> list[str]:
+        """`path` and all that is under it."""
+        return [each for each in self.paths if is_within(each, path)]
+
     def codebook(self) -> Codebook:
         parts = ((each, ancestors_of(each.name)) for each in self.in_tree_order)
         return Codebook(

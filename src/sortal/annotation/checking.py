@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-import scipy.sparse as sp
 
 from sortal.annotation.categories import Categories, is_within
+from sortal.annotation.codes import members_of
 from sortal.annotation.fitting import Recipe, Snapshot, guess
 from sortal.annotation.journal import Names
 from sortal.annotation.labels import Source
@@ -98,7 +98,7 @@ def _summed_up(
     paths, leaves = snapshot.categories.paths, snapshot.categories.leaves
 
     def scored(true: Sequence[Names], given: Sequence[Names]) -> Scores:
-        return Scores.of(_members(true, paths), _members(given, paths), groups)
+        return Scores.of(members_of(true, paths), members_of(given, paths), groups)
 
     half, whole = scored(truth, earlier), scored(truth, latest)
     tops = [[tuple({levels_of(name)[0] for name in names}) for names in each] for each in (truth, latest)]
@@ -134,13 +134,6 @@ def _without_examples(categories: Categories, tested: pl.Series) -> Categories:
 def _as_fine_as(truth: Names, given: Names) -> Names:
     """Where a person chose only a parent, any category under it counts as that parent."""
     return tuple({next((true for true in truth if is_within(name, true)), name): None for name in given})
-
-
-def _members(labels: Sequence[Names], paths: list[str]) -> sp.csr_array:
-    places, members = {path: place for place, path in enumerate(paths)}, np.zeros((len(labels), len(paths)), bool)
-    for row, names in enumerate(labels):
-        members[row, [places[name] for name in names]] = True
-    return sp.csr_array(members)
 
 
 def _category_check(name: str, f1: Estimate, truth: list[Names], given: list[Names]) -> CategoryCheck:

@@ -106,7 +106,7 @@ def keeping_own_rows(step: Step, labels: Labels) -> Step:
     if after is before:
         return step
     parts = Counter(path.rpartition(STEP)[0] for path in after.paths)
-    counts, moves = labels.counts(labels.rows["code"]), {}
+    counts, moves = labels.meanings.counts(labels.rows["code"]), {}
     for path in before.leaves:
         own = f"{path}{STEP}{levels_of(path)[-1]}"
         is_in_use = counts[path] or _changes(before[path], Category(path))

@@ -1,14 +1,14 @@
 """Which rows have which labels: those that came in the file, overlaid with the steps in a journal."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from enum import IntEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sortal.annotation.categories import Categories, lineage
+from sortal.annotation.categories import Categories
+from sortal.annotation.codes import Meanings
 from sortal.annotation.copies import Copies
 from sortal.annotation.journal import Journal, Names, Step
 from sortal.errors import InputError
@@ -54,7 +54,7 @@ class Labels:
         distinct = {cell for cell in self.in_file if cell is not None}
         self.categories = categories.including(sorted({name for cell in distinct for name in cell}, key=name_key))
         self._codes: dict[tuple[int, ...] | None, int] = {None: 0}
-        self._named: tuple[Categories, list[Names | None]] = self.categories, []
+        self._meanings = Meanings(self.categories)
         codes = {None: 0} | {cell: self.code_of(cell) for cell in distinct}
         self.given = np.array([codes[cell] for cell in self.in_file], np.int32)
         self.rows = np.zeros(len(self.in_file), _ROW)
@@ -97,31 +97,19 @@ class Labels:
         return self._codes.setdefault(numbers, len(self._codes))
 
     @property
+    def meanings(self) -> Meanings:
+        if self._meanings.categories is not self.categories:
+            self._meanings = Meanings(self.categories)
+        self._meanings.extend(self._codes)
+        return self._meanings
+
+    @property
     def names(self) -> list[Names | None]:
-        """Per code, its categories' present names; None for no label, or if all of them were removed."""
-        if self._named[0] is not self.categories:
-            self._named = self.categories, []
-        names = self._named[1]
-        if len(names) < len(self._codes):
-            new = list(self._codes)[len(names) :]
-            names += [(self.categories.names_of(own) or None) if own else None if own is None else () for own in new]
-        return names
-
-    def where(self, codes: np.ndarray, test: Callable[[Names], bool] = lambda _: True) -> np.ndarray:
-        """Which of `codes` stand for a label that passes `test`."""
-        return np.array([names is not None and test(names) for names in self.names])[codes]
-
-    def counts(self, codes: np.ndarray) -> Counter[str]:
-        """How many of `codes` are in each category, or in one under it."""
-        counts: Counter[str] = Counter()
-        names, (found, times) = self.names, np.unique(codes, return_counts=True)
-        for code, count in zip(found.tolist(), times.tolist(), strict=True):
-            counts.update({path: count for name in names[code] or () for path in lineage(name)})
-        return counts
+        return self.meanings.names
 
     @property
     def is_labelled(self) -> np.ndarray:
-        return self.where(self.rows["code"])
+        return self.meanings.is_label(self.rows["code"])
 
     @property
     def is_read(self) -> np.ndarray:
@@ -156,13 +144,14 @@ class Labels:
             return np.zeros(0, int)
         were_leaves = [number for number in map(earlier.number_of, earlier.leaves) if number in self.categories.entries]
         parents = set(self.categories.names_of(were_leaves)) - set(self.categories.leaves)
-        return np.flatnonzero(self.where(self.rows["code"], lambda names: not parents.isdisjoint(names)))
+        return np.flatnonzero(self.meanings.has_any(self.rows["code"], parents)) if parents else np.zeros(0, int)
 
     def _mind_the_file(self, step: Step, rows: np.ndarray) -> None:
         """A label that was typed into the file after `step` wins. If it is not known which came later, `step` does."""
+        names = self.names if len(rows) else []
         for row in rows.tolist():
             on_page, in_file = self.rows["code"][row], self.given[row]
-            if set(self.names[on_page] or ()) == set(self.names[in_file] or ()):
+            if set(names[on_page] or ()) == set(names[in_file] or ()):
                 continue
             if step.in_file is None:
                 self.rows["rival"][row] = in_file

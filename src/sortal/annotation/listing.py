@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 import polars as pl
 
-from sortal.annotation.categories import is_within
 from sortal.annotation.editing import Editor
 from sortal.annotation.project import Project
 from sortal.annotation.refitting import Fit
@@ -126,7 +125,7 @@ class Listings:
         passes = {
             "all": lambda: np.ones(len(shown), bool),
             "flagged": lambda: flagged(self.project, fit),
-            "clashing": lambda: labels.where(labels.rows["rival"]),
+            "clashing": lambda: labels.meanings.is_label(labels.rows["rival"]),
             "labelled": lambda: labels.is_labelled,
             "unlabelled": lambda: ~labels.is_labelled,
             "skipped": lambda: labels.rows["skipped"],
@@ -134,9 +133,9 @@ class Listings:
         }[query.show]()
         if query.category:
             branch = Editor(labels.categories, None).existing(query.category)
-            passes = passes & labels.where(shown, lambda names: any(is_within(name, branch) for name in names))
+            passes = passes & labels.meanings.has_any(shown, labels.categories.branch(branch))
         elif query.category == "":
-            passes = passes & ~labels.where(shown, bool)
+            passes = passes & ~labels.meanings.has_any(shown)
         return passes & answered("sentiment", query.sentiment) if query.sentiment else passes
 
 

@@ -85,7 +85,7 @@ class Project:
         """Make the answers that `fit` showed into labels. Of several rows, those with a label are left as they are."""
         with self.turn:
             labels, chosen, shown = self.labels, self.checked(rows), self.shown(fit)
-            is_wanted = labels.where(shown)
+            is_wanted = labels.meanings.is_label(shown)
             if len(chosen) > 1:
                 is_wanted &= ~labels.copies.with_copies(labels.is_labelled) | (labels.rows["rival"] > 0)
             chosen = chosen[is_wanted[chosen]]

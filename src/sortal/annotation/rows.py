@@ -54,7 +54,7 @@ def describe_rows(project: Project, fit: Fit | None, rows: np.ndarray) -> list[R
 def flagged(project: Project, fit: Fit | None) -> np.ndarray:
     """Which rows have a flag."""
     records = project.labels.rows
-    is_flagged = project.labels.where(records["rival"])
+    is_flagged = project.labels.meanings.is_label(records["rival"])
     if fit:
         has_note = (fit.learned.columns["review"].fill_null("") != "").to_numpy()
         is_flagged |= has_note & (fit.snapshot.rows["code"] == records["code"])

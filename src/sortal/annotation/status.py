@@ -13,14 +13,14 @@ def status_of(project: Project) -> dict[str, Any]:
         labels, refitter, check = project.labels, project.refitter, project.watcher.latest
         fit, advice, steps = refitter.fit, project.adviser.latest, labels.journal.steps
         shown, keys = project.shown(fit), {path: key for key, path in enumerate(labels.categories.leaves)}
-        labelled, counts = labels.counts(labels.rows["code"]), labels.counts(shown)
+        labelled, counts = labels.meanings.counts(labels.rows["code"]), labels.meanings.counts(shown)
         paths = [each.name for each in labels.categories.in_tree_order]
         return {
             "rows": len(shown),
             "labelled": int(labels.is_labelled.sum()),
-            "without_category": int((~labels.where(shown, bool)).sum()),
+            "without_category": int((~labels.meanings.has_any(shown)).sum()),
             "flagged": int(flagged(project, fit).sum()),
-            "clashes": int(labels.where(labels.rows["rival"]).sum()),
+            "clashes": int(labels.meanings.is_label(labels.rows["rival"]).sum()),
             "categories": [
                 {"path": path, "labelled": labelled[path], "rows": counts[path], "key": keys.get(path)}
                 for path in paths

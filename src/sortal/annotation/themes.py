@@ -15,7 +15,7 @@ def suggest_themes(project: Project, count: int | None = None, under: str | None
     if under:
         branch, fit = Editor(categories, None).existing(under), project.refitter.caught_up()
         with project.turn:
-            is_in = project.labels.where(project.shown(fit), lambda names: any(is_within(n, branch) for n in names))
+            is_in = project.labels.meanings.has_any(project.shown(fit), project.labels.categories.branch(branch))
         children = (each for each in categories.in_tree_order if is_within(each.name, branch) and each.name != branch)
         known = Codebook(replace(each, name=each.name.removeprefix(branch + STEP)) for each in children)
         texts = texts.filter(is_in)
