@@ -127,6 +127,22 @@ def test_a_long_table_is_scrolled_filtered_and_recoded_by_keyboard(visit):
     expect(page.locator("#listed")).to_have_text("3 rows")
 
 
+def test_scrolling_keeps_the_lines_in_order_and_leaves_those_in_sight_alone(visit):
+    page, _ = visit([f"parcel {row}" for row in range(500)], "#rows", fits=False)
+    expect(page.locator("#line-0")).to_contain_text("parcel 0")
+    page.evaluate("""() => {
+      window.removed = [];
+      new MutationObserver((all) => removed.push(...all.flatMap((each) => [...each.removedNodes])))
+        .observe(document.querySelector(".window"), { childList: true });
+    }""")
+    for top in (20, 17, 300, 304, 100):
+        page.eval_on_selector("#grid", f"(grid) => (grid.scrollTop = 54 * {top})")
+        expect(page.locator("#grid .line").first).to_have_id(f"line-{top - 12}")
+        places = page.eval_on_selector_all("#grid .line", "(lines) => lines.map((line) => line.place)")
+        assert places == list(range(top - 12, places[-1] + 1))
+        assert not page.evaluate("removed.some((line) => line.isConnected)")
+
+
 def test_the_codebook_is_reshaped_and_nothing_typed_is_lost(visit):
     page, bench = visit(view="#codebook", categories="billing,delivery,post", fits=False)
     page.click("#tree [data-key=billing]")

@@ -90,7 +90,11 @@ export class Grid {
     const stop = Math.min(this.count, Math.ceil((top + seen) / height) + SPARE_ROWS);
     const places = Array.from({ length: Math.max(0, stop - first) }, (_, at) => first + at);
     const nodes = places.map((place) => this.#line(place));
-    if (nodes[0] !== this.window.firstChild || nodes.at(-1) !== this.window.lastChild) this.window.replaceChildren(...nodes);
+    // A line that stays in sight is not touched, or the browser would lay it out again.
+    for (const [place, node] of this.#nodes) if (place < first || place >= stop) node.remove();
+    const firstKept = this.window.firstChild?.place ?? stop;
+    this.window.prepend(...nodes.filter(({ place }) => place < firstKept));
+    this.window.append(...nodes.filter((node) => !node.isConnected));
     this.#nodes = new Map(places.map((place, at) => [place, nodes[at]]));
     this.window.style.top = `${this.node.scrollTop - top + first * height}px`;
     if (this.#nodes.has(this.active)) this.node.setAttribute("aria-activedescendant", `line-${this.active}`);
