@@ -75,7 +75,7 @@ def review_keys():
         with reviewing(table, *options) as (_, address), chromium() as browser:
             page = browser.new_page()
             page.goto(address)
-            page.wait_for_selector("#choices small", timeout=100_000)
+            page.wait_for_selector("#choices small", timeout=300_000)
             page.evaluate(_STOPWATCH)
             for done in range(100):  # each label starts a refit if none is running, so one always is
                 page.keyboard.press("1")
@@ -96,6 +96,7 @@ def review_table():
         pl.DataFrame({"text": texts, "label": labels[:200] + [None] * (len(texts) - 200)}).write_csv(table)
         with reviewing(table) as (_, address), chromium() as browser:
             page = browser.new_page()
+            page.set_default_timeout(300_000)
             page.goto(f"{address}#rows")
             page.wait_for_selector(".excerpt")
             frames = page.evaluate(_SCROLLING)

@@ -6,7 +6,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from sortal.annotation import refitting
+from sortal.annotation import advising, refitting
 from sortal.annotation.cards import next_card
 from sortal.annotation.categories import lineage
 from sortal.annotation.status import status_of
@@ -76,6 +76,18 @@ def test_in_a_large_table_suggestions_do_not_wait_for_every_row_to_be_sorted(sta
     assert (project.refitter.fit, next_card(project).is_drawn) == (None, False)
     may_end.set()
     assert project.refitter.caught_up()
+
+
+def test_in_a_large_table_the_first_suggestions_come_from_few_texts(start, monkeypatch, until):
+    sizes, advise = [], advising.advise
+    monkeypatch.setattr(refitting, "_LARGE_BYTES", 10)
+    monkeypatch.setattr(advising, "_MOST_OPEN", 40)
+    monkeypatch.setattr(advising, "advise", lambda *each: (advise(*each), sizes.append(len(each[1])))[0])
+    project = start([f"parcel {row}" for row in range(50)], fits=True).project
+    until(lambda: len(sizes) == 2)
+    project.label([4], ["delivery"])
+    until(lambda: len(sizes) == 3)
+    assert sizes == [4, 40, 41]
 
 
 def test_with_too_few_categories_the_labels_alone_are_exported(start):

@@ -12,6 +12,7 @@ from sortal.errors import SortalError
 from sortal.inference import Model
 
 _MOST_LABELLED, _MOST_OPEN = 3_000, 2_000
+_FIRST_SHARE = 0.1  # the first fit must encode every text that it gets, and later ones recall them
 
 
 class Advice(NamedTuple):
@@ -36,7 +37,7 @@ class Adviser:
         return Advice(fit.snapshot.revision, fit.snapshot.categories, fit.learned.model, fit.learned.suggested)
 
     def keep_up(self) -> None:
-        refitter = self._refitter
+        refitter, share = self._refitter, _FIRST_SHARE
         while refitter.is_large:
             with refitter.turn:
                 refitter.turn.wait_for(lambda: refitter.is_closed or self._revision < refitter.labels.journal.revision)
@@ -45,16 +46,21 @@ class Adviser:
                 snapshot = refitter.snapshot()
             advice = None
             with suppress(SortalError, OSError, MemoryError):  # the whole fit fails too, and says why
-                advice = self._advice(snapshot)
-            self._own, self._revision = advice, snapshot.revision
+                advice = self._advice(snapshot, share)
+            self._own = advice
+            if share == 1 or not refitter.can_sort(snapshot.categories):
+                self._revision = snapshot.revision
+            else:
+                share = 1
 
-    def _advice(self, snapshot: Snapshot) -> Advice:
+    def _advice(self, snapshot: Snapshot, share: float) -> Advice:
         refitter = self._refitter
         order = np.random.default_rng(refitter.recipe.seed).permutation(len(snapshot.rows))
         # Labels that were given one by one come before those that were given in bulk.
         labelled = order[snapshot.rows["code"][order] > 0]
-        labelled = labelled[np.argsort(snapshot.rows["source"][labelled], kind="stable")][:_MOST_LABELLED]
-        rows = np.union1d(labelled, order[snapshot.is_open[order]][:_MOST_OPEN])
+        labelled = labelled[np.argsort(snapshot.rows["source"][labelled], kind="stable")]
+        unlabelled = order[snapshot.is_open[order]]
+        rows = np.union1d(labelled[: round(share * _MOST_LABELLED)], unlabelled[: round(share * _MOST_OPEN)])
         model, places = refitter.worker.call(advise, refitter.recipe, refitter.texts.gather(rows), snapshot.part(rows))
         model.explain(["ready"])
         return Advice(snapshot.revision, snapshot.categories, model, rows[places])

@@ -54,6 +54,9 @@ class Refitter:
     def is_behind(self) -> bool:
         return self.revision < self.labels.journal.revision
 
+    def can_sort(self, categories: Categories) -> bool:
+        return len(categories.leaves) >= (1 if self.recipe.separator else 2)
+
     def snapshot(self) -> Snapshot:
         with self.turn:
             labels, other = self.labels, next(iter(self.labels.categories.names_of(self._other)), None)
@@ -83,7 +86,7 @@ class Refitter:
     @property
     def teacher_to_ask(self) -> str | None:
         """The teacher, if there is one and it has not answered for the categories as they now are."""
-        if self._can_sort(self.labels.categories) and not self._wants_teacher and not self._taught():
+        if self.can_sort(self.labels.categories) and not self._wants_teacher and not self._taught():
             return self.recipe.teacher
         return None
 
@@ -103,13 +106,10 @@ class Refitter:
         self.worker.close()
         self._sorter.close()
 
-    def _can_sort(self, categories: Categories) -> bool:
-        return len(categories.leaves) >= (1 if self.recipe.separator else 2)
-
     def _refit(self, snapshot: Snapshot, asks: bool) -> None:
         fit, notice = None, "Sorting starts once there are two categories."
         try:
-            if self._can_sort(snapshot.categories):
+            if self.can_sort(snapshot.categories):
                 if asks:
                     snapshot = self._ask_teacher(snapshot)
                 with self.activity.doing("Learning" if self.fit else "Sorting the rows"):
