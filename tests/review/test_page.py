@@ -127,6 +127,16 @@ def test_a_long_table_is_scrolled_filtered_and_recoded_by_keyboard(visit):
     expect(page.locator("#listed")).to_have_text("3 rows")
 
 
+def test_a_range_that_went_too_far_can_be_drawn_back(visit):
+    page, _ = visit(view="#rows", fits=False)
+    page.click("#line-0 .box")
+    page.click("#line-2 .excerpt")
+    for key in ("Shift+ArrowDown", "Shift+ArrowDown", "Shift+ArrowUp"):
+        page.keyboard.press(key)
+    selected = page.eval_on_selector_all("#grid [aria-selected=true]", "(lines) => lines.map((line) => line.place)")
+    assert selected == [0, 2, 3]
+
+
 def test_scrolling_keeps_the_lines_in_order_and_leaves_those_in_sight_alone(visit):
     page, _ = visit([f"parcel {row}" for row in range(500)], "#rows", fits=False)
     expect(page.locator("#line-0")).to_contain_text("parcel 0")

@@ -112,8 +112,10 @@ export class Grid {
   }
 
   async #activate(place, extend) {
+    const rangeTo = (end) => [Math.min(this.#anchor, end), Math.max(this.#anchor, end) + 1];
+    if (extend) this.#selected.fill(0, ...rangeTo(Math.max(this.active, 0))); // so that a range can shrink
     this.active = place = Math.min(Math.max(place, 0), this.count - 1);
-    if (extend) this.select(Math.min(this.#anchor, place), Math.max(this.#anchor, place) + 1, true);
+    if (extend) this.select(...rangeTo(place), true);
     else this.#anchor = place;
     const { height, seen, scale } = this.#geometry;
     const top = this.node.scrollTop * scale;
