@@ -127,6 +127,13 @@ def test_a_long_table_is_scrolled_filtered_and_recoded_by_keyboard(visit):
     expect(page.locator("#listed")).to_have_text("3 rows")
 
 
+def test_in_a_narrow_window_a_long_flag_does_not_squeeze_out_the_tags(visit):
+    page, _ = visit(["Bread and butter"] * 2)
+    page.set_viewport_size({"width": 390, "height": 800})
+    expect(page.locator("#remark .flag")).to_be_visible()
+    assert page.eval_on_selector("#remark .tag", "(tag) => tag.scrollWidth <= tag.clientWidth")
+
+
 def test_a_range_that_went_too_far_can_be_drawn_back(visit):
     page, _ = visit(view="#rows", fits=False)
     page.click("#line-0 .box")
