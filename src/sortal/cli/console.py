@@ -126,7 +126,8 @@ def summarise(headline: str, tally: "Tally", without_category: str = "(no catego
 
 
 def summarise_sorting(tally: "Tally", output: object) -> None:
-    summarise(f"Sorted {count_of(tally.rows, 'row')}{f' into {saved_as(output)}' if output else ''}:", tally)
+    into = f" into {saved_as(output)}" if output and str(output) != "-" else ""
+    summarise(f"Sorted {count_of(tally.rows, 'row')}{into}:", tally)
 
 
 def aligned(grid: "Grid") -> Iterator[str]:

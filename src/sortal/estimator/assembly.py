@@ -92,7 +92,8 @@ def _advice(problem: Problem, scores: np.ndarray, accuracy: float) -> str:
         if len(training.tested) < _FEW_LABELS * len(paths)
         else "Label more rows, or merge the categories that overlap."
     )
+    # The estimate is too rough to quote.
     return (
-        f"These categories are hard to tell apart, above all {one!r} and {another!r}: "
-        f"expect about {round(accuracy, 1):.0%} of the answers to be right. {remedy}"
+        f"These categories are hard to tell apart, above all {one!r} and {another!r}, "
+        f"so many answers may be wrong. {remedy}"
     )
