@@ -84,6 +84,13 @@ def test_evaluate_asks_once_and_tests_only_a_persons_labels(command, server):
     assert not any(TEXTS[row] in request.raw for request in server.requests for row in labelled)
 
 
+def test_evaluate_leaves_out_the_teachers_answers_even_if_their_column_is_named(command):
+    command("classify in.csv -o out.csv")
+    said = command("evaluate out.csv --label predicted --json", None)
+    assert sum(category["texts"] for category in json.loads(said.out)["categories"]) == len(TEXTS) - 10
+    assert "left out: 10" in said.err
+
+
 @pytest.mark.parametrize("budget", [0, 7])
 def test_discover_has_its_themes_renamed_within_the_budget(command, server, budget):
     command("discover in.csv --themes 3 --encoder none -o book.csv", budget)

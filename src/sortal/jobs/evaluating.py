@@ -17,7 +17,7 @@ from sortal.jobs.remembering import Remembered
 from sortal.jobs.settings import Settings
 from sortal.reports.report import Report
 from sortal.reports.summaries import Question, Summary, summarise
-from sortal.tables.examples import Examples, examples_of, read_examples, with_labels_as
+from sortal.tables.examples import Examples, examples_of, read_examples, with_labels_as, without_teachers_answers
 from sortal.tables.label_cells import label_key
 from sortal.tables.labels import typed_labels
 from sortal.tables.reading import joined
@@ -43,8 +43,11 @@ def evaluate_file(
     if report:
         check_report(report, [path, test_path, *settings.files])
     examples, test = settings.read(path, needs_labels=test_path is None), None
-    if test_path is not None:
+    if test_path is None:
+        examples = without_teachers_answers(examples)
+    else:
         test = read_examples(test_path, settings.reading, category_names(examples, settings), needs_labels=True)
+        test = without_teachers_answers(test)
     classifier = settings.taught(settings.estimator(), examples.texts, examples.labels)
     evaluation = evaluate(examples, classifier, settings.seed, test)
     if report:
@@ -64,7 +67,7 @@ def evaluate_model(
     model = Model.load(model_path)
     reading, batches = Remembered.of(model).open(path, settings.reading)
     reading = replace(reading, multi_label=reading.multi_label or (DEFAULT_SEPARATOR if model.multi_label else None))
-    examples = examples_of(joined(list(batches)), reading, with_ancestors(model.categories))
+    examples = without_teachers_answers(examples_of(joined(list(batches)), reading, with_ancestors(model.categories)))
     # Only wrong answers get corrected, so corrections are no test.
     labels = examples.labels or [None] * len(examples.texts)
     typed = typed_labels(

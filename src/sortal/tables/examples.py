@@ -9,7 +9,7 @@ import polars as pl
 from sortal.errors import InputError
 from sortal.files import StrPath
 from sortal.progress import log
-from sortal.tables.columns import earlier_answers, find_columns, listed, text_columns, texts_of
+from sortal.tables.columns import columns_after_answers, earlier_answers, find_columns, listed, text_columns, texts_of
 from sortal.tables.corrections import correction_of, find_edits
 from sortal.tables.label_cells import label_key, labels_in
 from sortal.tables.labels import label_columns, note_unread_labels, spelled_labels, typed_labels
@@ -87,6 +87,18 @@ def with_labels_as(examples: Examples, categories: Iterable[Any]) -> Examples:
         for label in examples.labels or ()
     ]
     return replace(examples, labels=labels or None)
+
+
+def without_teachers_answers(examples: Examples) -> Examples:
+    """For a test. If an earlier output's `predicted` was named as the labels, the teacher's rows have none."""
+    table, earlier = examples.table, earlier_answers(examples.table, examples.text_columns)
+    marks = [name for name in columns_after_answers(table, examples.text_columns) if name.endswith("answered_by")]
+    if not (examples.labels and marks and earlier[0] in examples.label_columns):
+        return examples
+    taught = set((table.strings(marks[-1]) == "teacher").arg_true()) - set(table.corrections)
+    if taught:
+        log.warning(f"Rows that the teacher answered are no test, so their labels are left out: {len(taught):,}.")
+    return replace(examples, labels=[None if row in taught else label for row, label in enumerate(examples.labels)])
 
 
 def with_corrections(table: Table, reading: Reading, texts: Sequence[str], categories: Iterable[str]) -> Table:
