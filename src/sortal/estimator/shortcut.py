@@ -14,7 +14,8 @@ from sortal.inference.scorer import margins
 from sortal.views.base import View
 
 _HELD_OUT = 6  # one row in so many
-_LOSS = 0.006  # the share of all answers that it may be expected to spoil
+# The share of all answers that were right, and that it may change. About half as many wrong ones turn right.
+_AT_RISK = 0.012
 
 
 def shortcut(
@@ -26,14 +27,15 @@ def shortcut(
     targets = np.where(training.targets.any(1, keepdims=True), training.targets, probabilities)
     taught = replace(training, targets=targets, weights=(~held_out).astype(np.float32))
     prior = prior_of(word_views, training, settings).scaled(0.5)
-    linear = fit(prior, feature_shares(word_views, settings), taught, replace(settings, balance=0))
+    closely = replace(settings, balance=0, penalty=settings.penalty / 3)  # these targets have no noise to guard against
+    linear = fit(prior, feature_shares(word_views, settings), taught, closely)
 
     own, probabilities = linear.scores(np.flatnonzero(held_out)), probabilities[held_out]
     if multi_label:
-        losses = (np.abs(2 * probabilities - 1) * ((own > 0) != (probabilities > 0.5))).sum(1)
+        risks = (np.maximum(probabilities, 1 - probabilities) * ((own > 0) != (probabilities > 0.5))).sum(1)
     else:
-        losses = probabilities.max(1) - probabilities[np.arange(len(own)), own.argmax(1)]
+        risks = probabilities.max(1) * (own.argmax(1) != probabilities.argmax(1))
     leads = margins(own, multi_label)
     order = np.argsort(-leads)
-    affordable = int(np.searchsorted(np.cumsum(losses[order]), _LOSS * len(own)))
+    affordable = int(np.searchsorted(np.cumsum(risks[order]), _AT_RISK * len(own)))
     return linear, float(leads[order[min(affordable, len(own) - 1)]])

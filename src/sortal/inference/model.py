@@ -20,8 +20,9 @@ from sortal.text.tokens import hash_words
 Result = TypeVar("Result")
 
 _PART_BYTES = 1 << 18  # small enough to share out evenly, and to bound the scores held at once
-_ENCODER_PART_BYTES = 1 << 14  # an encoder is thousands of times slower
-_PARTS_PER_STEP = 8  # for each thread, in one step of the progress bar
+# An encoder is thousands of times slower, but the more texts a part has, the more of one length share a batch.
+_ENCODER_PART_BYTES = 1 << 14, 1 << 17
+_STEP_BYTES, _ENCODER_STEP_BYTES = 1 << 24, 1 << 17  # for each thread, in one step of the progress bar
 _DRIFT_SAMPLE, _DRIFT_BYTES = 200, 2_000
 
 
@@ -106,13 +107,17 @@ class Model(Fitted):
         texts: Any,
         n_jobs: int | None,
     ) -> Result:
-        parts = as_texts(texts).parts(_ENCODER_PART_BYTES if self.encoder or self.tones else _PART_BYTES)
+        strings, part_bytes, step_bytes = as_texts(texts), _PART_BYTES, _STEP_BYTES
+        if self.encoder or self.tones:
+            share = (strings.offsets[-1] - strings.offsets[0]) // (4 * thread_count(n_jobs))
+            part_bytes, step_bytes = int(np.clip(share, *_ENCODER_PART_BYTES)), _ENCODER_STEP_BYTES
+        parts = strings.parts(part_bytes)
         if len(parts) == 1:
             return work(slice(None), parts[0])
         stops = np.cumsum([len(part) for part in parts]).tolist()
         jobs = [(slice(stop - len(part), stop), part) for stop, part in zip(stops, parts, strict=True)]
         _ = self.table.arguments  # built once, not by each thread
-        size = _PARTS_PER_STEP * thread_count(n_jobs) * (1 if self.encoder else 8)
+        size = step_bytes // part_bytes * thread_count(n_jobs)
         steps = [jobs[start : start + size] for start in range(0, len(jobs), size)]
         done = (in_threads(lambda job: work(*job), step, n_jobs) for step in track(steps, "Sorting", len(steps)))
         return join(list(chain.from_iterable(done)))
