@@ -148,9 +148,9 @@ def fit_posts():
     from sklearn.svm import LinearSVC
 
     split, (ours, peer, theirs) = split_of("20news"), both_fitted("20news")
-    mine = seconds(lambda: sortal.ConceptClassifier(encoder=None, n_jobs=2).fit(split.texts, split.labels), 1)
+    mine = seconds(lambda: sortal.ConceptClassifier(encoder=None, n_jobs=2).fit(split.texts, split.labels))
     svm = make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC())
-    svm_time = seconds(lambda: svm.fit(split.texts, split.labels), 1)
+    svm_time = seconds(lambda: svm.fit(split.texts, split.labels))
     guesses = [labels[0].removeprefix("__label__") for labels in peer.predict(cleaned(split.test_texts))[0]]
     right = split.accuracy(ours.predict(split.test_texts))
     job = f"`fit`, `encoder=None`, {len(split.texts):,} posts, two threads ({right:.1f} % right)"

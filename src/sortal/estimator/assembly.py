@@ -38,10 +38,8 @@ def assemble(problem: Problem, learned: Learned, n_jobs: int | None) -> Model:
     rows = TableRows(terms, k * len(linears), centres=not multi_label)
     table = rows.table(linears, problem.pairs.norms, blank, non_answers, n_jobs)
 
-    listed = rows.words[rows.words < len(rows.lexicon)]
-    unlisted, senses = rows.rows(rows.words[len(listed) :]).senses, rows.lexicon.shown_senses
-    no_senses = sp.csr_array((len(problem.pairs.norms), senses.shape[1]), dtype=np.float32)
-    candidates = sp.vstack([senses[listed], unlisted, no_senses], format="csr")
+    no_senses = sp.csr_array((len(problem.pairs.norms), rows.lexicon.senses.shape[1]), dtype=np.float32)
+    candidates = sp.vstack([*rows.senses(), no_senses], format="csr")
     part = None
     if problem.encoder:
         weights = np.zeros((problem.encoder.width, k), np.float32)

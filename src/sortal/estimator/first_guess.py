@@ -32,13 +32,9 @@ def first_guess(
         on_priors[guiding] = factors_on(list(prior.by_view(tested).values()), 0, targets[tested], settings)
         prior = prior.scaled(on_priors / max(on_priors[guiding].mean(), 1))
     left_out = [*([] if len(folds) and training.known.all() and not training.choices.any() else [None]), *folds]
-    models = dict(
-        zip(
-            left_out,
-            in_threads(lambda fold: fit(prior, shares, training, settings, fold), left_out, n_jobs),
-            strict=True,
-        )
-    )
+    each = n_jobs if len(left_out) == 1 else 1
+    fits = in_threads(lambda fold: fit(prior, shares, training, settings, fold, each), left_out, n_jobs)
+    models = dict(zip(left_out, fits, strict=True))
 
     # Where a category's only label is held out, the regression cannot know it, whichever view it believes.
     rows = tested[np.isin(training.folds[tested], folds) & (targets[tested] @ targets.sum(0) > 1)]

@@ -1,7 +1,7 @@
 """Stage 3, the fit: a regression that corrects the prior, on the labels alone or on labels and guesses."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,10 @@ from sortal.estimator.prior import Prior
 from sortal.estimator.regression import cheapest, minimise
 from sortal.estimator.settings import Settings
 from sortal.estimator.training import TrainingSet
+from sortal.kernels import in_threads
 from sortal.views.base import View
+
+_WORTH_THREADS = 20_000  # texts times categories
 
 
 class Linear(NamedTuple):
@@ -50,7 +53,12 @@ def feature_shares(views: Sequence[View], settings: Settings) -> np.ndarray:
 
 
 def fit(
-    prior: Prior, shares: np.ndarray, training: TrainingSet, settings: Settings, without: int | None = None
+    prior: Prior,
+    shares: np.ndarray,
+    training: TrainingSet,
+    settings: Settings,
+    without: int | None = None,
+    n_jobs: int | None = 1,
 ) -> Linear:
     """Learn from the rows that have weight, but for the fold `without`. Each view counts by its share."""
     k, views = training.targets.shape[1], prior.views
@@ -72,12 +80,19 @@ def fit(
         if view.features and view.features.width and shares[place]
     }
 
-    def weights_of(duals: np.ndarray) -> dict[int, np.ndarray]:
+    def by_view(duals: np.ndarray, keep: Callable[[np.ndarray, np.ndarray], Any]) -> list[Any]:
+        """What is kept of each view's weights, and of the scores that they give."""
         duals = duals - np.outer(centre, duals.sum(0))
-        return {place: features.transposed_times(gain * duals) for place, (features, _, gain) in taken.items()}
+
+        def work(place: int) -> Any:
+            features, _, gain = taken[place]
+            own = features.transposed_times(gain * duals)
+            return keep(own, features.times(own))
+
+        return in_threads(work, taken, n_jobs if duals.size > _WORTH_THREADS else 1)
 
     def gram_times(duals: np.ndarray) -> np.ndarray:
-        scores = sum((taken[place][0].times(own) for place, own in weights_of(duals).items()), np.zeros_like(duals))
+        scores = sum(by_view(duals, lambda _, scores: scores), np.zeros_like(duals))
         return scores - centre @ scores + bias * duals.sum(0)
 
     def with_siblings(duals: np.ndarray) -> np.ndarray:
@@ -98,10 +113,10 @@ def fit(
         )
     )
     whole = {}
-    for place, own in weights_of(duals).items():
-        (features, columns, _), everything = taken[place], views[place].features
+    for place, (own, mean) in zip(taken, by_view(duals, lambda own, scores: (own, centre @ scores)), strict=True):
+        columns, everything = taken[place][1], views[place].features
         assert everything is not None
-        whole[place], offsets[place] = np.zeros((everything.width, k), np.float32), -centre @ features.times(own)
+        whole[place], offsets[place] = np.zeros((everything.width, k), np.float32), -mean
         whole[place][columns] = own
     offsets[-1] += bias * duals.sum(0)
     return Linear(prior, whole, offsets)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import scipy.sparse as sp
 
 from sortal.estimator.fitting import Linear
 from sortal.inference.table import FoldedTable, quantise
@@ -50,6 +51,11 @@ class TableRows:
         if listed == len(words):
             return rows
         return TermRows.concatenate([rows, pool.rows.part(places_in(pool.words, words[listed:]))])
+
+    def senses(self) -> tuple[sp.csr_array, sp.csr_array]:
+        """The senses that may be shown: those of the lexicon's words, and those of the texts' own."""
+        pool, (listed, own) = self._terms.pool, np.split(self.words, [np.searchsorted(self.words, len(self.lexicon))])
+        return self.lexicon.shown_senses[listed], pool.rows.senses[places_in(pool.words, own)]
 
     def table(
         self,

@@ -53,12 +53,14 @@ def learn(
     return learned
 
 
-def _learn_one(guesses: Guesses, training: TrainingSet, folds: range, settings: Settings, _: int | None) -> Learned:
+def _learn_one(
+    guesses: Guesses, training: TrainingSet, folds: range, settings: Settings, n_jobs: int | None
+) -> Learned:
     believed, known = guesses.factor * guesses.scores, training.known
     sharp = softmax(SHARPENING * guesses.scores)
     # Without spreading, a guess only repeats the first one.
     taught = with_guesses(training, sharp, settings) if len(known) >= FEWEST_TEXTS else training
-    linear = fit(guesses.first.prior, guesses.first.shares, taught, settings)
+    linear = fit(guesses.first.prior, guesses.first.shares, taught, settings, n_jobs=n_jobs)
     in_folds, factor = np.isin(training.folds, folds), guesses.factor
     judged = next(rows for rows in (~known, in_folds, known) if rows.any())
     accuracy = float(of_the_best(believed[judged]).mean())

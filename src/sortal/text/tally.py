@@ -8,7 +8,7 @@ import numpy as np
 from sortal.kernels import kernel
 from sortal.simd import prefetch
 from sortal.storage import read_only
-from sortal.text.index import PAIR, TermIndex
+from sortal.text.index import PAIR, Occurrences
 from sortal.text.tokens import Tokens, home_slot
 
 # A distinct term of one text: `amount` multiplies its row, and `found` is its first occurrence.
@@ -77,11 +77,11 @@ def _tally_all(
         offsets[text + 1] = done + tally(found[bounds[text] : bounds[text + 1]], norms, 1.0, seen, tallies[done:])
 
 
-def term_frequencies(index: TermIndex, tokens: Tokens, n_terms: int) -> Any:
-    """A float32 scipy csr_array (n_texts, n_terms) of tf, as a model with this index counts it."""
+def term_frequencies(occurrences: Occurrences, tokens: Tokens, n_terms: int) -> Any:
+    """A float32 scipy csr_array (n_texts, n_terms) of tf, as a model counts it. It uses up `occurrences`."""
     from scipy.sparse import csr_array  # predicting does without scipy
 
-    found, bounds = index.occurrences(tokens)
+    found, bounds = occurrences
     found["token"] -= np.repeat(tokens.offsets[:-1], np.diff(bounds)).astype(np.int32)
     seen = np.empty(8 * np.diff(bounds).max(initial=0) + 16, np.int64)
     tallies, offsets = np.empty(len(found) + 1, TALLY), np.zeros_like(bounds)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sortal.kernels import kernel
+from sortal.simd import prefetch
 from sortal.text import characters as chars
 from sortal.text.characters import characters, fold
 from sortal.text.strings import Strings, owners_of
@@ -230,6 +231,7 @@ def _number_distinct(keys: np.ndarray, numbers: np.ndarray, firsts: np.ndarray) 
                 if old[entry, 1]:
                     slot = _free_or_own(slots, bits, old[entry, 0])
                     slots[slot, 0], slots[slot, 1] = old[entry, 0], old[entry, 1]
+        prefetch(slots, 2 * home_slot(keys[min(at + 16, len(keys) - 1)], bits))
         slot = _free_or_own(slots, bits, keys[at])
         if not slots[slot, 1]:
             firsts[count] = at

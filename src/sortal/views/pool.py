@@ -1,18 +1,19 @@
 """The terms of the texts that a model is fitted on, counted just as the model will count them."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
 
-from sortal.kernels import side_by_side
+from sortal.kernels import blocks, side_by_side
 from sortal.matrices import places_in, presence, used_columns
 from sortal.progress import log
 from sortal.text import tokens as tk
 from sortal.text.index import TEXT_START, TermIndex, entries_of, pair_key
 from sortal.text.languages import stem_words
 from sortal.text.signatures import Signatures
-from sortal.text.strings import Strings
+from sortal.text.strings import Strings, offsets_of, owners_of
 from sortal.text.tally import term_frequencies
 from sortal.text.terms import Collected, Phrasebook, renumbered
 from sortal.text.tokens import Tokens, hash_words, number_distinct, tokenise
@@ -22,6 +23,7 @@ from sortal.views.lexicon import Lexicon
 
 _MOST_WORDS, _MOST_PAIRS = 40_000, 40_000  # beyond the lexicon's; they bound a model's size
 _PAIR_WINDOW, _UNSPACED_PAIR_WINDOW = 60, 2_000  # in a script without spaces, the pairs are the words
+_BLOCK = 4_000  # new words that are described at once; their vectors then stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,10 @@ class Pool:
         So a name or an account number in one unlabelled row leaves no trace in a model.
         """
         lexicon, tokens = Lexicon.of(knowledge), tokenise(texts)
-        collected = Phrasebook.of(knowledge.thesaurus, knowledge.language).collect(tokens)
+        phrasebook = Phrasebook.of(knowledge.thesaurus, knowledge.language)
+        collected, (signatures, signed) = side_by_side(
+            n_jobs, lambda: phrasebook.collect(tokens), lambda: _signatures(tokens, knowledge.language, support > 0)
+        )
         if knowledge.thesaurus is not None and knowledge.thesaurus.own_terms:
             log.info(describe_coverage(knowledge.thesaurus, collected))
         unspaced = 2 * np.count_nonzero(tokens.flags & tk.UNSPACED) > len(tokens)
@@ -60,20 +65,24 @@ class Pool:
         )
         n_words = len(lexicon) + len(new_words)
 
-        entries = np.concatenate([*word_entries, entries_of(pairs, n_words + np.arange(len(pairs)))])
-        entries = entries[number_distinct(entries["key"])[1]]
-        index = TermIndex.of(entries, window)
-        everything, (signatures, weights) = side_by_side(
-            n_jobs,
-            lambda: term_frequencies(index, tokens, n_words + len(pairs)),
-            lambda: _signatures(index, tokens, n_words, knowledge.language, support > 0),
+        def count() -> tuple[np.ndarray, np.ndarray, sp.csr_array, sp.csr_array, np.ndarray]:
+            entries = np.concatenate([*word_entries, entries_of(pairs, n_words + np.arange(len(pairs)))])
+            entries = entries[number_distinct(entries["key"])[1]]
+            occurrences = TermIndex.of(entries, window).occurrences(tokens)
+            weights = _unsigned_shares(occurrences.found, signed, n_words)
+            everything = term_frequencies(occurrences, tokens, n_words + len(pairs))
+            return entries, weights, everything[:, n_words:], *used_columns(everything[:, :n_words])
+
+        (entries, weights, pair_counts, counts, words), *described = side_by_side(
+            n_jobs, count, *(partial(knowledge.describe, new_words[block]) for block in blocks(len(new_words), _BLOCK))
         )
-        counts, words = used_columns(everything[:, :n_words])
         listed = np.searchsorted(words, len(lexicon))
-        unlisted = [new_words[at] for at in words[listed:] - len(lexicon)]
-        terms = lexicon.terms.take(words[:listed]).tolist() + unlisted
-        rows = TermRows.concatenate([lexicon.rows(words[:listed]), knowledge.describe(unlisted)])
-        shared, pair_counts = support @ presence(counts) > 1, everything[:, n_words:]
+        unlisted = words[listed:] - len(lexicon)
+        terms = lexicon.terms.take(words[:listed]).tolist() + [new_words[at] for at in unlisted]
+        rows = TermRows.concatenate([lexicon.rows(words[:listed]), *described])
+        if len(unlisted) < len(new_words):  # one that shares its hash with another is never found
+            rows = rows.part(np.append(np.arange(listed), listed + unlisted))
+        shared = support @ presence(counts) > 1
         weights = np.where(shared, weights[words], 1)
         return cls(
             entries, window, n_words, words, terms, rows, shared, weights, counts, pair_counts, support, signatures
@@ -102,28 +111,32 @@ def _new_words(
 
 def _common_pairs(tokens: Tokens, collected: Collected, window: int, counted: np.ndarray) -> np.ndarray:
     """The keys of the pairs that two texts or more have, commonest first."""
-    owners = tokens.owners()
-    places = np.arange(len(tokens)) - tokens.offsets[owners]
-    bases = collected.word_entries["base"][collected.words]
-    inside = (places < window) & counted[owners]
-    before = np.where(places == 0, TEXT_START, np.roll(bases, 1))
-    keys = pair_key.py_func(before[inside].astype(np.int64), bases[inside].astype(np.int64))
+    sizes = np.diff(tokens.offsets).clip(0, window) * counted
+    starts = offsets_of(sizes)
+    owners = owners_of(starts)
+    places = np.arange(starts[-1]) - starts[owners]
+    bases = collected.word_entries["base"][collected.words[tokens.offsets[owners] + places]].astype(np.int64)
+    keys = pair_key.py_func(np.where(places == 0, TEXT_START, np.roll(bases, 1)), bases)
     pairs, firsts = number_distinct(keys)
-    texts_with = np.bincount(pairs[number_distinct(owners[inside] * len(firsts) + pairs)[1]], minlength=len(firsts))
+    texts_with = np.bincount(pairs[number_distinct(owners * len(firsts) + pairs)[1]], minlength=len(firsts))
     common = np.flatnonzero(texts_with > 1)
     return keys[firsts[common[np.argsort(-texts_with[common], kind="stable")[:_MOST_PAIRS]]]]
 
 
-def _signatures(
-    index: TermIndex, tokens: Tokens, n_words: int, language: str, counted: np.ndarray
-) -> tuple[Signatures, np.ndarray]:
-    """The signatures, and for each term about the share of its occurrences that are no part of one."""
-    signatures = Signatures.of(
-        tokens if counted.all() else tokenise(tokens.texts.take(np.flatnonzero(counted))), language
-    )
+def _signatures(tokens: Tokens, language: str, counted: np.ndarray) -> tuple[Signatures, np.ndarray | None]:
+    """The signatures, and if there are any, whether each token is in one."""
+    own = tokens if counted.all() else tokenise(tokens.texts.take(np.flatnonzero(counted)))
+    signatures = Signatures.of(own, language)
     if not len(signatures.keys):
-        return signatures, np.ones(n_words, np.float32)
-    signed = np.arange(len(tokens)) >= np.repeat(signatures.starts(tokens), np.diff(tokens.offsets))
-    found = index._replace(pair_window=0).occurrences(tokens).found
-    inside = np.bincount(found["term"], signed[found["token"]], n_words)
-    return signatures, (1 - inside / (np.bincount(found["term"], minlength=n_words) + 0.5)).astype(np.float32)
+        return signatures, None
+    bounds = np.column_stack([tokens.offsets[:-1], signatures.starts(tokens)]).ravel()
+    return signatures, np.repeat(np.arange(len(bounds)) % 2 == 1, np.diff(bounds, append=len(tokens)))
+
+
+def _unsigned_shares(found: np.ndarray, signed: np.ndarray | None, n_words: int) -> np.ndarray:
+    """For each term, about the share of its occurrences that are no part of a signature."""
+    if signed is None:
+        return np.ones(n_words, np.float32)
+    terms = found["term"]
+    inside, total = (np.bincount(own, minlength=n_words)[:n_words] for own in (terms[signed[found["token"]]], terms))
+    return (1 - inside / (total + 0.5)).astype(np.float32)
