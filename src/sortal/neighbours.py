@@ -21,7 +21,8 @@ def whitened(points: np.ndarray, damping: float = 3.0) -> np.ndarray:
         variances, axes = np.linalg.eigh(points @ points.T / mean_variance)
         return unit(axes * np.sqrt(variances.clip(0) / (variances.clip(0) + damping)))
     variances, axes = np.linalg.eigh(points.T @ points / mean_variance)
-    return unit(points @ (axes / np.sqrt(variances.clip(0) + damping)))
+    points = points @ (axes / np.sqrt(variances.clip(0) + damping))  # the centred copy is freed before the next is made
+    return unit(points)
 
 
 def nearest(points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

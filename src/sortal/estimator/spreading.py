@@ -31,7 +31,9 @@ class Neighbourhood(NamedTuple):
             if (share := settings.point_shares.get(view.name)) and (points := view.points(random)) is not None:
                 points = unit(points)
                 blocks.append(unit(points - points.mean(0)) * np.float32(share**0.5))
-        points = whitened(np.hstack(blocks), damping=4)
+        points = np.hstack(blocks)
+        del blocks  # a fit's memory peaks here
+        points = whitened(points, damping=4)
         return cls(points, neighbour_graph(points, _NEIGHBOURS))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.sparse as sp
 
-from sortal.matrices import presence, scaled_columns, times
+from sortal.matrices import scaled_columns, times
 from sortal.views.base import Features, Folded
 from sortal.views.knowledge import TermRows
 from sortal.views.terms import BACKGROUND_TEXTS, Terms
@@ -15,9 +15,9 @@ class ConceptView:
     def __init__(self, terms: Terms) -> None:
         concepts, n_texts = terms.rows.concepts, terms.n_texts
         # Only the concepts of words that several texts have, or a labelled one, are features.
-        self._columns = np.flatnonzero(terms.pool.shared.astype(np.float32) @ presence(concepts))
-        texts = ((terms.present.sum(0) * terms.pool.shared) @ concepts)[self._columns]
-        texts = n_texts * (1 - np.exp(-texts / n_texts))  # as if terms fell on texts independently
+        texts = (terms.present.sum(0) * terms.pool.shared) @ concepts
+        self._columns = np.flatnonzero(texts)
+        texts = n_texts * (1 - np.exp(-texts[self._columns] / n_texts))  # as if terms fell on texts independently
         self._idf = np.log((n_texts + BACKGROUND_TEXTS) / (1 + texts))
         self.features = Features(terms.counts, self._of(terms.rows))
         self.variance = self.features.variance()
