@@ -56,11 +56,13 @@ def main() -> None:
 
     texts, tones = toned_texts(entries)
     regression = LogisticRegression(class_weight="balanced").fit(encoder.encode(texts), tones)
-    kept = entries if name == "english" else []  # a second set of them would double what is committed
+    kept: dict[tuple[str, ...], list[str]] = {}  # categories with the same names share a row
+    for entry in entries if name == "english" else []:  # a second set of them would double what is committed
+        kept.setdefault(tuple(entry.names[:2]), []).extend(entry.examples[:EXAMPLES])
     arrays = {
-        **Strings.of(entry.names[0] for entry in kept).to_arrays("names"),
-        "keys": means([entry.names[:2] for entry in kept]),
-        "centres": means([entry.examples[:EXAMPLES] for entry in kept]),
+        **Strings.of(names[0] for names in kept).to_arrays("names"),
+        "keys": means(list(map(list, kept))),
+        "centres": means(list(kept.values())),
         "tones": np.vstack([regression.coef_.T, regression.intercept_]).astype(np.float32),
     }
     save_arrays(DIFFERENCES / f"{name}-library.safetensors", arrays)

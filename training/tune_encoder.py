@@ -81,8 +81,9 @@ def main() -> None:
     parser.add_argument("--rank", type=int, default=16)
     parser.add_argument("--epochs", type=int, default=1)
     parser.add_argument("--rate", type=float, default=1.5e-3)
+    parser.add_argument("--seed", type=int, default=0, help="of the order of the examples")
     options = parser.parse_args()
-    random.seed(0), torch.manual_seed(0)
+    random.seed(options.seed), torch.manual_seed(0)
     network = Network(options.base, options.prefix, options.rank)
     tune(network, codebooks(), options.epochs, options.rate)
     settings = {
