@@ -22,12 +22,13 @@ def of_the_set(scores: np.ndarray) -> np.ndarray:
 def likely_accuracy(first: np.ndarray, spread: np.ndarray, graph: sp.csr_array) -> float:
     """A guess at the share that is right, for want of labels.
 
-    Where the categories are really there, the first guess is clear, spreading confirms it, and neighbours agree.
+    Where the categories are really there, neighbours end up in the same one, and the first guess was clear already.
+    Neighbours also agree if one category has swallowed the rest, but then the first guess is not confirmed.
     """
     best = spread.argmax(1)
-    neighbours = (graph @ one_hot(best, spread.shape[1])).argmax(1) == best
+    agreed = ((graph @ one_hot(best, spread.shape[1])).argmax(1) == best).mean()
     confirmed, clear = (first.argmax(1) == best).mean(), of_the_best(first).mean()
-    return min(float(1.2 * confirmed * (clear * neighbours.mean()) ** 0.5), 0.97)
+    return float(min(1.15 * agreed**3 * clear**0.25, 1.05 * confirmed, 0.97))
 
 
 def factor_for(scores: np.ndarray, accuracy: float, confidence: Confidence = of_the_best) -> float:

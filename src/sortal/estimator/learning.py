@@ -99,11 +99,11 @@ def _learn_several(
         own = training.folds[wholes] == fold
         scores[own] = pooled(model)[own]
     truth = targets[wholes] > 0.5
-    shifts = thresholds(scores, truth, np.where(labelled, in_folds, settings.estimate_worth / len(wholes) * 2))
+    shifts = thresholds(scores, truth, np.where(labelled, in_folds, settings.estimate_worth / len(wholes)))
     scores -= shifts
     columns = np.arange(k) != training.other
     fair = in_folds & ~np.isin(wholes, training.picked)
     right = ((scores > 0) == truth)[fair][:, columns].all(1)
-    factor = tested_factor(scores[fair][:, columns], right, settings.set_factor, settings.estimate_worth, of_the_set)
+    factor = tested_factor(scores[fair][:, columns], right, settings.set_factor, settings.set_worth, of_the_set)
     accuracy = float(of_the_set(factor * scores[:, columns]).mean())
     return Learned(linear.scaled(factor, shifts), factor * scores, in_folds, accuracy)

@@ -21,7 +21,7 @@ class Settings:
     centre_weight: float = 4.0
     neighbour_weight: float = 1 / 3
     family_weight: float = 1.0  # in a tree, of a parent's centre against its child's
-    size_weight: float = 0.5
+    size_weight: float = 1.0
     labels_to_judge: float = 100  # from this many on, held-out labels decide how much of it to keep
     temperature: float = 0.4  # of the guesses in each round
 
@@ -41,4 +41,5 @@ class Settings:
 
     # Calibration
     set_factor: float = 0.6  # on the scores of several categories, which learning from guesses leaves too sharp
-    estimate_worth: float = 15  # in labels: the weight of the accuracy that is estimated without any
+    set_worth: float = 15  # in labels: the weight of that factor
+    estimate_worth: float = 30  # in labels: the weight of the accuracy that is estimated without any

@@ -43,8 +43,8 @@ def spread(
     """Better logits than `first`. In each round a text moves toward the centre that it is near, and its neighbours."""
     (n_texts, k), scores = first.shape, first
     # Centres count for more the more texts each has, and for less the more labels the first guess rests on.
-    fading = float(1 + known.sum() / k) ** -0.3
-    weight = fading * settings.centre_weight * n_texts / (n_texts + _HALF_A_CLUSTER * k)
+    taught = float(1 + known.sum() / k)
+    weight = taught**-0.3 * settings.centre_weight * n_texts / (n_texts + _HALF_A_CLUSTER * k)
     for _ in range(settings.rounds):
         guesses = np.where(known[:, None], training.targets, softmax(scores / settings.temperature))
         members, tree = scaled(guesses, guesses.max(1) ** 2), training.tree
@@ -53,8 +53,8 @@ def spread(
             nearness += settings.family_weight * _nearness(around.points, tree.totals(members, level))[:, nodes]
         scores = first + np.float32(weight) * nearness
         scores += settings.neighbour_weight * (times(around.graph, scores) - scores)
-        # Sizes are estimated, never forced: making them equal is ruinous on skewed tables.
-        scores += fading**2 * settings.size_weight * np.log(guesses.sum(0) + 1)
+        # Sizes are estimated, never forced: making them equal is ruinous on skewed tables. Labels teach them too.
+        scores += settings.size_weight / taught * np.log(guesses[~known].sum(0) + 1)
     return scores - scores.mean(1, keepdims=True)
 
 
