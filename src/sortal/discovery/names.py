@@ -1,7 +1,7 @@
 """A short name for each cluster: a phrase of its texts, a pair of them, or a category's name from our library."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import combinations, count
 
@@ -55,10 +55,14 @@ class Namer:
     corpus: Corpus
     library: Library | None
 
-    def names(self, members: np.ndarray, taken: Collection[str]) -> list[str]:
-        """Each cluster's best name. No two have the same stems, as each other or as one of `taken`."""
-        found, used, chosen = self.candidates(members), self.stems_of(taken), dict[int, str]()
-        order = np.unravel_index(np.argsort(-found.scores, axis=None, kind="stable"), found.scores.shape)
+    def names(self, members: np.ndarray, taken: Collection[str], beside: Sequence[np.ndarray] = ()) -> list[str]:
+        """Each cluster's best name. No two have the same stems, as each other or as one of `taken`.
+
+        A name is judged against those of the other clusters, so ones that need no name can stand `beside` these.
+        """
+        found, used, chosen = self.candidates(np.vstack([members, *beside])), self.stems_of(taken), dict[int, str]()
+        scores = found.scores[: len(members)]
+        order = np.unravel_index(np.argsort(-scores, axis=None, kind="stable"), scores.shape)
         for cluster, place in zip(*(each.tolist() for each in order), strict=True):
             if cluster not in chosen and found.stems[place] not in used and found.nearness[cluster, place] > 0:
                 chosen[cluster] = found.names[place]

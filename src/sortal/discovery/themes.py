@@ -92,7 +92,7 @@ def _check(sample: Sample, n: Any) -> None:
 def _all_themes(sample: Sample, namer: Namer, count: int | None, reword: Any) -> Codebook:
     near = Neighbourhood(namer.corpus.points)
     clusters = _largest_first(_so_many(near, count) if count else _without_twins(near, namer), sample)
-    themes = _described(sample, namer, clusters, [], reword)
+    themes = _described(sample, namer, clusters, [], reword, [])
     parents = parents_of(namer, members_of(clusters).toarray(), near.lifts(clusters), [theme.name for theme in themes])
     families: dict[str, list[Category]] = {}
     for theme, parent in zip(themes, parents, strict=True):
@@ -103,13 +103,15 @@ def _all_themes(sample: Sample, namer: Namer, count: int | None, reword: Any) ->
 def _new_themes(sample: Sample, namer: Namer, count: int | None, known: Codebook, reword: Any) -> Codebook:
     near = Neighbourhood(namer.corpus.points)
     found = _without_twins(near, namer)
-    left = lacking(known, namer, members_of(found).toarray())[found]
+    members = members_of(found).toarray()
+    is_new = lacking(known, namer, members)
+    left = is_new[found]
     if not left.any():
         return Codebook()
     clusters = np.full(len(found), -1)
     clusters[left] = _so_many(Neighbourhood(namer.corpus.points[left]), count) if count else renumbered(found[left])
     taken = [str(level) for path in known.paths for level in levels_of(path)]
-    return Codebook(_described(sample, namer, _largest_first(clusters, sample), taken, reword))
+    return Codebook(_described(sample, namer, _largest_first(clusters, sample), taken, reword, [*members[~is_new]]))
 
 
 def _without_twins(near: Neighbourhood, namer: Namer) -> np.ndarray:
@@ -130,10 +132,13 @@ def _largest_first(clusters: np.ndarray, sample: Sample) -> np.ndarray:
     return np.append(ranks, -1)[clusters]
 
 
-def _described(sample: Sample, namer: Namer, clusters: np.ndarray, taken: list[str], reword: Any) -> list[Category]:
+def _described(
+    sample: Sample, namer: Namer, clusters: np.ndarray, taken: list[str], reword: Any, covered: list[np.ndarray]
+) -> list[Category]:
     corpus, members, themes = namer.corpus, members_of(clusters).toarray(), []
     margins = margins_of(corpus.points, clusters + 1)  # what the known categories cover counts as one more cluster
-    for name, description, row in zip(namer.names(members, taken), descriptions(corpus, members), members, strict=True):
+    names = namer.names(members, taken, covered)
+    for name, description, row in zip(names, descriptions(corpus, members), members, strict=True):
         own = np.flatnonzero(row)
         typical = examples([sample.texts[place] for place in own], corpus.points[own], margins[own])
         themes.append(Category(name, description, typical, size=round(sample.weights[own].sum())))
