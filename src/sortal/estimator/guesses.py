@@ -34,6 +34,11 @@ def guesses_of(
     """Each fold is spread anew, or a held-out label would come back to its text by way of the neighbours."""
     rows, known = training.rows, training.known
     neighbourhood = around() if len(rows) >= FEWEST_TEXTS and not known.all() else None
+    # A prior that lacks a view errs more, and sizes that are judged from it would feed its errors back.
+    present = sum(settings.prior_shares.get(view.name, 0) for view in first.prior.views)
+    settings = replace(
+        settings, size_weight=settings.size_weight * (present / sum(settings.prior_shares.values())) ** 0.5
+    )
     before, after = np.zeros((2, *training.targets.shape), np.float32)
 
     def guess(fold: int | None) -> tuple[np.ndarray, np.ndarray]:
