@@ -45,7 +45,6 @@ VARIANTS = {
     "Its sizes": {"settings": {"size_weight": 0}},
     "Learning from the guesses": {"settings": {"guess_weight": 0}},
     "Reweighing by held-out labels": {"settings": {"reweighing": 0}},
-    "Balancing the categories": {"settings": {"balance": 0}},
 }
 
 

@@ -11,6 +11,7 @@ from sortal.estimator.first_guess import first_guess
 from sortal.estimator.fitting import fit
 from sortal.estimator.labels import Labels
 from sortal.estimator.prior import prior_of
+from sortal.estimator.regression import minimise
 from sortal.estimator.sample import Sample
 from sortal.estimator.settings import Settings
 from sortal.estimator.spreading import Neighbourhood, spread
@@ -23,7 +24,7 @@ from sortal.text.clauses import Passages
 from sortal.text.strings import Strings
 from sortal.views.base import Features
 
-PLAIN = Settings(penalty=0.5, many_labels=np.inf, steps=60, bias=0, balance=0, feature_shares={"a": 1, "b": 1})
+PLAIN = Settings(penalty=0.5, many_labels=np.inf, steps=60, bias=0, feature_shares={"a": 1, "b": 1})
 
 
 def sparse(random, *shape):
@@ -153,3 +154,11 @@ def test_a_sample_merges_copies_and_keeps_rare_categories_from_a_huge_table():
     assert sample.texts[sample.places[-1]] == "rare"
     assert (sample.weights == 0).sum() == 20_000
     assert 100_000 <= (sample.weights > 0).sum() <= 100_002
+
+
+def test_a_common_category_is_learned_from_a_start_that_takes_it_for_rare():
+    points = np.random.default_rng(0).standard_normal((2_000, 2)).astype(np.float32)
+    targets, gram = (points[:, :1] > 0.8).astype(np.float32), points @ points.T / 20 + 1
+    scores = np.full_like(targets, -3.4)
+    minimise(gram.__matmul__, scores, targets, np.ones(len(points), np.float32), 0.001, 15, separately=True)
+    assert ((scores > 0) == targets).mean() > 0.97

@@ -71,7 +71,6 @@ def fit(
         rate = np.clip(np.average(targets.mean(1), weights=weights), 1e-3, 0.5)
         offsets[-1] = np.log(rate / (1 - rate)) - start.std()
     else:
-        weights = weights * (targets @ (weights @ targets * (k / weights.sum()) + 0.05) ** -settings.balance)
         start = np.where(_spoken_for(targets, len(training.tested)), start, start - 30)
     centre, bias = weights / weights.sum(), settings.bias * (k if training.multi_label else 1)
     taken = {

@@ -1,6 +1,6 @@
 """One table made ready for the stages: its training set, and its views."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +29,8 @@ from sortal.views.terms import Terms
 
 if TYPE_CHECKING:
     from sortal.vectors.encoder import Encoder
+
+_ONLY_QUOTED = 30.0  # a penalty under which a clause gives no category, though `because` can still quote it
 
 
 @dataclass
@@ -65,7 +67,10 @@ class Problem:
             rules_of(labels, knowledge.thesaurus, knowledge.language),
         )
         entries.check(labels)
-        sample, clauses = Sample.of(texts, labels, random, encoder is not None), settings.clause_penalty is not None
+        sample = Sample.of(texts, labels, random, encoder is not None)
+        are_long = 2 * (np.diff(sample.texts.offsets) > settings.longest_answer).sum() > len(sample.texts)
+        clauses = settings.clause_penalty is not None and not are_long
+        settings = replace(settings, clause_penalty=_ONLY_QUOTED) if are_long else settings
         training = TrainingSet.of(sample, entries, rules, Tree(labels.categories), labels.multi_label, clauses)
         n_rows, passages = len(training.texts), training.passages
         # A clause is no second witness of its text's words.

@@ -52,12 +52,15 @@ def minimise(
         last_pull, last_size = pull, np.maximum(size, np.float32(1e-20))
         longest = _LONGEST_MOVE / (np.abs(move).max(0 if separately else None) + np.float32(1e-9))
         stiffness = penalty * np.abs(dot(direction, move)) + np.float32(1e-20)
+        length = last_slope = np.float32(0)
         for _ in range(2):
             change = probabilities * move
             change -= probabilities * (change if separately else change.sum(1, keepdims=True))
-            length = np.clip(
-                -dot(gradient, move) / (np.abs(dot(weights * change, move)) + stiffness), -longest, longest
-            )
+            slope = dot(gradient, move)
+            newton = np.clip(-slope / (np.abs(dot(weights * change, move)) + stiffness), -longest, longest)
+            # Past the lowest point, Newton's step can swing back as far as it came, for ever. The secant cannot.
+            secant = -length * np.abs(slope) / (np.abs(slope) + np.abs(last_slope) + np.float32(1e-20))
+            length, last_slope = np.where(np.sign(slope) * last_slope < 0, secant, newton), slope
             duals += length * direction
             scores += length * move
             probabilities = link(scores)

@@ -29,15 +29,15 @@ class Settings:
     feature_shares: Mapping[str, float] = field(
         default_factory=lambda: {"sentences": 5, "meanings": 1.5, "stems": 2, "concepts": 1, "pairs": 3}
     )
-    penalty: float = 0.05  # with few labels. It halves at `many_labels` a category, and goes on falling
+    penalty: float = 0.04  # with few labels. It halves at `many_labels` a category, and goes on falling
     many_labels: float = 50
     steps: int = 15
     bias: float = 0.03  # the square of a constant feature, through which labels teach the categories' sizes
-    balance: float = 0.5  # a text counts by its category's size to the minus this
     guess_weight: float = 0.3  # of a sure guess, against a label's 1
     parent_weight: float = 0.5  # in a tree, the share of what a category learns that its siblings learn too
     reweighing: float = 1 / 6  # how far a label can move the views' shares; 0 keeps them
     clause_penalty: float | None = 1.5  # None reads a text of several categories only as a whole
+    longest_answer: int = 400  # in bytes. If most texts are longer, a stray clause misleads more often than it helps
 
     # Calibration
     set_factor: float = 0.6  # on the scores of several categories, which learning from guesses leaves too sharp

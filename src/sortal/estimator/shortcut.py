@@ -27,7 +27,7 @@ def shortcut(
     targets = np.where(training.targets.any(1, keepdims=True), training.targets, probabilities)
     taught = replace(training, targets=targets, weights=(~held_out).astype(np.float32))
     prior = prior_of(word_views, training, settings).scaled(0.5)
-    closely = replace(settings, balance=0, penalty=settings.penalty / 3)  # these targets have no noise to guard against
+    closely = replace(settings, penalty=settings.penalty / 3)  # these targets have no noise to guard against
     linear = fit(prior, feature_shares(word_views, settings), taught, closely)
 
     own, probabilities = linear.scores(np.flatnonzero(held_out)), probabilities[held_out]
