@@ -17,7 +17,7 @@ class Settings:
 
     # Spreading
     point_shares: Mapping[str, float] = field(default_factory=lambda: {"sentences": 4, "meanings": 1.5, "stems": 0.75})
-    rounds: int = 5
+    rounds: int = 6
     centre_weight: float = 4.0
     neighbour_weight: float = 1 / 3
     family_weight: float = 1.0  # in a tree, of a parent's centre against its child's
@@ -29,7 +29,7 @@ class Settings:
     feature_shares: Mapping[str, float] = field(
         default_factory=lambda: {"sentences": 5, "meanings": 1.5, "stems": 2, "concepts": 1, "pairs": 3}
     )
-    penalty: float = 0.04  # with few labels. It halves at `many_labels` a category, and goes on falling
+    penalty: float = 0.05  # with few labels. It halves at `many_labels` a category, and goes on falling
     many_labels: float = 50
     steps: int = 15
     bias: float = 0.03  # the square of a constant feature, through which labels teach the categories' sizes
