@@ -87,6 +87,14 @@ def test_each_code_quotes_its_clause_and_has_its_sentiment(survey):
     assert survey.predict(ANSWERS[1:4]) == [["pay"], ["office", "team"], ["office"]]
 
 
+def test_long_documents_are_scored_whole_and_still_quote_a_clause():
+    filler = "Nobody said more than that on the day. " * 12
+    texts = [f"{filler}The {subject} was discussed." for subject in ("salary", "canteen food", "wage", "lunch menu")]
+    model = ConceptClassifier(encoder=None).fit(texts, [["pay"], ["food"], ["pay"], ["food"]])
+    assert np.array_equal(model.model_.scores(texts), model.model_.scorer.scores(Strings.of(texts)))
+    assert "salary" in model.explain(texts[:1])[0].quotes["pay"]
+
+
 def test_confidence_is_the_chance_of_the_whole_set_and_evidence_adds_up(survey):
     chances = survey.predict_proba(ANSWERS[:4])
     for text, prediction, own in zip(ANSWERS, survey.explain(ANSWERS[:4]), chances, strict=False):
