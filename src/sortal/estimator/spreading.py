@@ -16,6 +16,7 @@ from sortal.views.base import View
 FEWEST_TEXTS = 20
 _NEIGHBOURS = 10
 _HALF_A_CLUSTER = 50  # texts per category, at which the centres count half
+_ENOUGH_FOR_SIZES = 400  # texts
 
 
 class Neighbourhood(NamedTuple):
@@ -45,6 +46,8 @@ def spread(
     # Centres count for more the more texts each has, and for less the more labels the first guess rests on.
     taught = float(1 + known.sum() / k)
     weight = taught**-0.3 * settings.centre_weight * n_texts / (n_texts + _HALF_A_CLUSTER * k)
+    # Labels teach the sizes too, and few texts tell them only roughly.
+    size_weight = settings.size_weight / taught * min(1, n_texts / _ENOUGH_FOR_SIZES) ** 0.5
     for _ in range(settings.rounds):
         guesses = np.where(known[:, None], training.targets, softmax(scores / settings.temperature))
         members, tree = scaled(guesses, guesses.max(1) ** 2), training.tree
@@ -53,8 +56,8 @@ def spread(
             nearness += settings.family_weight * _nearness(around.points, tree.totals(members, level))[:, nodes]
         scores = first + np.float32(weight) * nearness
         scores += settings.neighbour_weight * (times(around.graph, scores) - scores)
-        # Sizes are estimated, never forced: making them equal is ruinous on skewed tables. Labels teach them too.
-        scores += settings.size_weight / taught * np.log(guesses[~known].sum(0) + 1)
+        # Sizes are estimated, never forced: making them equal is ruinous on skewed tables.
+        scores += size_weight * np.log(guesses[~known].sum(0) + 1)
     return scores - scores.mean(1, keepdims=True)
 
 
