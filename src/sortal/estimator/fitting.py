@@ -1,6 +1,7 @@
 """Stage 3, the fit: a regression that corrects the prior, on the labels alone or on labels and guesses."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,10 +9,14 @@ import numpy as np
 from sortal.estimator.prior import Prior
 from sortal.estimator.regression import cheapest, minimise
 from sortal.estimator.settings import Settings
+from sortal.estimator.spreading import FEWEST_TEXTS
 from sortal.estimator.training import TrainingSet
+from sortal.inference.links import softmax
 from sortal.kernels import in_threads
 from sortal.views.base import View
 
+_ANCHORS, _ANCHORING = 500, 4  # how many rows, and their weight as a multiple of all the labels'
+_HEAVIEST_ANCHOR = 0.3
 _WORTH_THREADS = 20_000  # texts times categories
 
 
@@ -66,12 +71,15 @@ def fit(
     offsets = np.zeros((len(views) + 1, k), np.float32)
     if not len(rows):
         return Linear(prior, {}, offsets)
+    partial = not training.multi_label and _are_partial(training.targets[rows], len(training.tested))
+    if anchored := partial and (~training.known).sum() >= FEWEST_TEXTS:
+        training, rows = _anchored(training, rows, prior)
     targets, weights, start = training.targets[rows], training.weights[rows], prior.scores(rows)
     if training.multi_label:
         rate = np.clip(np.average(targets.mean(1), weights=weights), 1e-3, 0.5)
         offsets[-1] = np.log(rate / (1 - rate)) - start.std()
-    else:
-        start = np.where(_spoken_for(targets, len(training.tested)), start, start - 30)
+    elif partial and not anchored:
+        start = np.where(targets.any(0), start, start - 30)  # the labels only tell their own categories apart
     centre, bias = weights / weights.sum(), settings.bias * (k if training.multi_label else 1)
     taken = {
         place: (*view.features.take(rows), np.float32(shares[place] / shares.sum() / max(view.variance, 1e-3)))
@@ -121,13 +129,20 @@ def fit(
     return Linear(prior, whole, offsets)
 
 
-def _spoken_for(targets: np.ndarray, n_labels: int) -> np.ndarray:
-    """The categories that these labels can speak against.
+def _are_partial(targets: np.ndarray, n_labels: int) -> bool:
+    """Whether someone has labelled a few categories on purpose, which says nothing against the rest. Nor do examples.
 
-    Labels taken as they come have a tail of rare categories, and those that they lack are rarer still. With no tail,
-    someone has labelled a few categories on purpose, and that says nothing against the rest. Nor do examples.
+    Labels taken as they come have a tail of rare categories, and those that they lack are rarer still.
     """
     counts = targets.sum(0)
     has_tail = (counts.round() == 1).any() and np.count_nonzero(counts) > 1
-    on_purpose = not n_labels or (not has_tail and (counts >= 1).mean() <= 0.5)
-    return counts > 0 if on_purpose else np.ones(len(counts), bool)
+    return not counts.all() and bool(not n_labels or (not has_tail and (counts >= 1).mean() <= 0.5))
+
+
+def _anchored(training: TrainingSet, rows: np.ndarray, prior: Prior) -> tuple[TrainingSet, np.ndarray]:
+    """With some unlabelled rows too, which hold the other categories where the prior has them."""
+    anchors = np.flatnonzero(~training.known)[:_ANCHORS]
+    targets, weights = training.targets.copy(), training.weights.copy()
+    targets[anchors] = softmax(prior.scores(anchors))
+    weights[anchors] = min(_ANCHORING * weights[rows].sum() / len(anchors), _HEAVIEST_ANCHOR)
+    return replace(training, targets=targets, weights=weights), np.union1d(rows, anchors)
