@@ -52,7 +52,7 @@ def minimise(
         last_pull, last_size = pull, np.maximum(size, np.float32(1e-20))
         longest = _LONGEST_MOVE / (np.abs(move).max(0 if separately else None) + np.float32(1e-9))
         stiffness = penalty * np.abs(dot(direction, move)) + np.float32(1e-20)
-        length = last_slope = np.float32(0)
+        length = last_slope = np.zeros_like(size)
         for _ in range(2):
             change = probabilities * move
             change -= probabilities * (change if separately else change.sum(1, keepdims=True))
