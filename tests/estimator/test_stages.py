@@ -160,5 +160,5 @@ def test_a_common_category_is_learned_from_a_start_that_takes_it_for_rare():
     points = np.random.default_rng(0).standard_normal((2_000, 2)).astype(np.float32)
     targets, gram = (points[:, :1] > 0.8).astype(np.float32), points @ points.T / 20 + 1
     scores = np.full_like(targets, -3.4)
-    minimise(gram.__matmul__, scores, targets, np.ones(len(points), np.float32), 0.001, 15, separately=True)
+    minimise(gram.__matmul__, scores, targets, np.ones(len(points), np.float32), 0.001, 15, multi_label=True)
     assert ((scores > 0) == targets).mean() > 0.97

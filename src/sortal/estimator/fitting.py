@@ -117,6 +117,7 @@ def fit(
             settings.penalty / (1 + len(training.tested) / k / settings.many_labels),
             settings.steps,
             training.multi_label,
+            coupled=not training.tree.is_flat,
         )
     )
     whole = {}

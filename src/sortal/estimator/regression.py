@@ -28,14 +28,17 @@ def minimise(
     weights: np.ndarray,
     penalty: float,
     steps: int,
-    separately: bool,
+    multi_label: bool,
+    coupled: bool = False,
 ) -> np.ndarray:
     """Conjugate gradients on the weights, written as a mix of the texts' rows: the result is each text's part.
 
     So every vector has a row per text, not per feature, and the line search needs no product with the design.
-    Where the columns are separate problems, each takes its own steps.
+    With several labels the columns are separate problems, and each takes its own steps, unless `gram_times` has them
+    `coupled`.
     """
-    link, over = (sigmoid, "j") if separately else (softmax, "")
+    separately = multi_label and not coupled
+    link, over = sigmoid if multi_label else softmax, "j" if separately else ""
 
     def dot(left: np.ndarray, right: np.ndarray) -> np.ndarray:
         return np.einsum(f"ij,ij->{over}", left, right)
@@ -55,7 +58,7 @@ def minimise(
         length = last_slope = np.zeros_like(size)
         for _ in range(2):
             change = probabilities * move
-            change -= probabilities * (change if separately else change.sum(1, keepdims=True))
+            change -= probabilities * (change if multi_label else change.sum(1, keepdims=True))
             slope = dot(gradient, move)
             newton = np.clip(-slope / (np.abs(dot(weights * change, move)) + stiffness), -longest, longest)
             # Past the lowest point, Newton's step can swing back as far as it came, for ever. The secant cannot.
