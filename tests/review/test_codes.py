@@ -1,14 +1,14 @@
 import numpy as np
 
 from sortal.annotation.categories import Categories
-from sortal.annotation.codes import Meanings
+from sortal.annotation.codes import CodeMeanings
 
 
 def test_codes_are_counted_once_under_a_parent_and_may_come_later():
     categories = Categories().including(["a > x", "a > y", "b", "gone"])
     labels = [[], ["a > x", "a > y"], ["b", "a"], ["gone"]]
     codes = [None, *(tuple(map(categories.number_of, names)) for names in labels)]
-    meanings, rows = Meanings(categories.moved("gone", None)), np.array([0, 1, 2, 2, 3, 4])
+    meanings, rows = CodeMeanings(categories.moved("gone", None)), np.array([0, 1, 2, 2, 3, 4])
     meanings.extend(codes[:2])
     meanings.extend(codes)
     assert meanings.counts(rows) == {"a": 3, "a > x": 2, "a > y": 2, "b": 1}

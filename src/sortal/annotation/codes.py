@@ -12,7 +12,7 @@ from sortal.annotation.journal import Names
 from sortal.text.strings import offsets_of
 
 
-class Meanings:
+class CodeMeanings:
     """names : per code, its categories' names; None for no label, or if all of them were removed"""
 
     def __init__(self, categories: Categories) -> None:

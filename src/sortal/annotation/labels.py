@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sortal.annotation.categories import Categories
-from sortal.annotation.codes import Meanings
+from sortal.annotation.codes import CodeMeanings
 from sortal.annotation.copies import Copies
 from sortal.annotation.journal import Journal, Names, Step
 from sortal.errors import InputError
@@ -54,7 +54,7 @@ class Labels:
         distinct = {cell for cell in self.in_file if cell is not None}
         self.categories = categories.including(sorted({name for cell in distinct for name in cell}, key=name_key))
         self._codes: dict[tuple[int, ...] | None, int] = {None: 0}
-        self._meanings = Meanings(self.categories)
+        self._meanings = CodeMeanings(self.categories)
         codes = {None: 0} | {cell: self.code_of(cell) for cell in distinct}
         self.given = np.array([codes[cell] for cell in self.in_file], np.int32)
         self.rows = np.zeros(len(self.in_file), _ROW)
@@ -97,9 +97,9 @@ class Labels:
         return self._codes.setdefault(numbers, len(self._codes))
 
     @property
-    def meanings(self) -> Meanings:
+    def meanings(self) -> CodeMeanings:
         if self._meanings.categories is not self.categories:
-            self._meanings = Meanings(self.categories)
+            self._meanings = CodeMeanings(self.categories)
         self._meanings.extend(self._codes)
         return self._meanings
 

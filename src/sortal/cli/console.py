@@ -126,7 +126,9 @@ def summarise(headline: str, tally: "Tally", without_category: str = "(no catego
 
 
 def summarise_sorting(tally: "Tally", output: object) -> None:
-    into = f" into {saved_as(output)}" if output and str(output) != "-" else ""
+    from sortal.tables.streams import is_standard_input
+
+    into = f" into {saved_as(output)}" if output and not is_standard_input(str(output)) else ""
     summarise(f"Sorted {count_of(tally.rows, 'row')}{into}:", tally)
 
 
